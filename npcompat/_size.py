@@ -1,0 +1,110 @@
+"""Shapes as tuples of Python ints, and their exact element counts."""
+
+from collections.abc import Iterable
+from operator import index
+from typing import Any, Self, SupportsIndex, overload
+
+
+def _not_an_integer(dimension: object, position: int) -> TypeError:
+    return TypeError(
+        f"dimension {position} must be an integer, not {type(dimension).__name__} ({dimension!r})"
+    )
+
+
+def volume(dims: Iterable[SupportsIndex]) -> int:
+    """Return the exact number of elements in a shape.
+
+    Parameters
+    ----------
+    dims : iterable of int
+        Any framework's shape. No dimensions means one element.
+
+    Raises
+    ------
+    ValueError
+        If a dimension is dynamic: negative, or TensorFlow's `None`.
+    TypeError
+        If a dimension is not an integer.
+
+    Examples
+    --------
+    >>> import npcompat as np
+    >>> np.volume((2, 3, 4)), np.volume(()), np.volume([10**5] * 4)
+    (24, 1, 100000000000000000000)
+    """
+    count, position = 1, 0
+    for dimension in dims:
+        try:
+            length = index(dimension)
+        except TypeError:
+            if dimension is not None:
+                raise _not_an_integer(dimension, position) from None
+            length = -1
+        if length < 0:
+            raise ValueError(
+                f"dimension {position} is dynamic ({dimension}), so the shape has no volume; "
+                "give it a concrete length first"
+            )
+        count *= length
+        position += 1  # noqa: SIM113 (enumerate takes a third longer)
+    return count
+
+
+class Size(tuple[int, ...]):
+    """A shape: a tuple of Python ints that `+`, `*` and slices keep a `Size`.
+
+    Parameters
+    ----------
+    dims : iterable of int
+        Anything with ``__index__``. A negative dimension stands for a dynamic one.
+
+    Examples
+    --------
+    >>> import npcompat as np
+    >>> size = np.Size([2, 3]) + (4,)
+    >>> size, size[1:], size.numel()
+    (npcompat.Size([2, 3, 4]), npcompat.Size([3, 4]), 24)
+    """
+
+    __module__ = "npcompat"
+    __slots__ = ()
+
+    def __new__(cls, dims: Iterable[SupportsIndex] = (), /) -> Self:
+        lengths = []
+        for position, dimension in enumerate(dims):
+            try:
+                lengths.append(index(dimension))
+            except TypeError:
+                raise _not_an_integer(dimension, position) from None
+        return super().__new__(cls, lengths)
+
+    def numel(self) -> int:
+        """Return the exact number of elements; a dynamic dimension is a `ValueError`."""
+        return volume(self)
+
+    def __repr__(self) -> str:
+        return f"npcompat.Size({list(self)})"
+
+    @overload
+    def __getitem__(self, key: SupportsIndex, /) -> int: ...
+    @overload
+    def __getitem__(self, key: slice, /) -> "Size": ...
+    def __getitem__(self, key: SupportsIndex | slice, /) -> "int | Size":
+        if isinstance(key, slice):
+            return Size(super().__getitem__(key))
+        return super().__getitem__(key)
+
+    def __add__(self, other: tuple[Any, ...], /) -> "Size":
+        return Size((*self, *other)) if isinstance(other, tuple) else NotImplemented
+
+    def __radd__(self, other: tuple[Any, ...], /) -> "Size":
+        return Size((*other, *self)) if isinstance(other, tuple) else NotImplemented
+
+    def __mul__(self, times: SupportsIndex, /) -> "Size":
+        try:
+            times = index(times)
+        except TypeError:
+            return NotImplemented
+        return Size(super().__mul__(times))
+
+    __rmul__ = __mul__
