@@ -1,5 +1,16 @@
-"""NumPy with a float64 switch."""
+"""NumPy with a float64 switch.
 
-from npcompat._policy import allow_float64, bind_policy, is_allow_float64, set_allow_float64
+`import npcompat as np` is NumPy. After `np.set_allow_float64(False)` the same program works in
+float32 and complex64, on plain NumPy arrays. Operators and ndarray methods stay NumPy's own,
+unless their module is instrumented (`npcompat run`, `instrument`).
 
-__all__ = ["allow_float64", "bind_policy", "is_allow_float64", "set_allow_float64"]
+>>> import npcompat as np
+>>> with np.allow_float64(False):
+...     np.mean([1, 2])
+np.float32(1.5)
+"""
+
+# The policy loads now, so that its environment variable is read, and checked, at import.
+from npcompat import _exports, _mirror, _policy  # noqa: F401
+
+_mirror.mirror(__name__, own=_exports.OWN_NAMES)

@@ -1,0 +1,113 @@
+"""Making one of our modules a mirror of NumPy's, name by name as each is first used."""
+
+import importlib
+import importlib.machinery
+import importlib.util
+import sys
+import warnings
+from collections.abc import Mapping, Sequence
+from types import ModuleType
+from typing import Any
+
+# What Python itself looks for on a module must not be answered with NumPy's.
+_NEVER_MIRRORED = frozenset({"__path__", "__file__", "__cached__", "__wrapped__"})
+
+
+def _numpy_name(module: str) -> str:
+    return "numpy" + module.removeprefix("npcompat")
+
+
+def our_name(module: str) -> str:
+    return "npcompat" + module.removeprefix("numpy")
+
+
+def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None = None) -> None:
+    """Give module `name` every name of NumPy's module `source`, and those in `own`.
+
+    `own` maps a name to where it is found, as "module", "module:attribute", or "module:." for
+    the module itself.
+    """
+    source_name = source or _numpy_name(name)
+    theirs, ours, own = importlib.import_module(source_name), vars(sys.modules[name]), own or {}
+
+    def attribute(key: str) -> Any:
+        if key in own:
+            module, _, target = own[key].partition(":")
+            value = importlib.import_module(module)
+            ours[key] = value if target == "." else getattr(value, target or key)
+        elif key == "__all__":
+            public = getattr(theirs, "__all__", None) or [k for k in dir(theirs) if k[0] != "_"]
+            ours[key] = [
+                *dict.fromkeys([*public, *(k for k in own if not k.endswith("_extension"))])
+            ]
+        elif key in _NEVER_MIRRORED:
+            raise AttributeError(f"module {name!r} has no attribute {key!r}")
+        elif key in vars(theirs) or _is_submodule(theirs, key):
+            value = getattr(theirs, key)
+            ours[key] = _ours(value, source_name, key)
+        else:
+            return _ours(_with_callers_warnings(theirs, key), source_name, key)
+        return ours[key]
+
+    def names() -> list[str]:
+        return sorted({*dir(theirs), *own} - (_NEVER_MIRRORED - ours.keys()))
+
+    ours.update(__getattr__=attribute, __dir__=names)
+
+
+def _is_submodule(package: ModuleType, key: str) -> bool:
+    path = vars(package).get("__path__")
+    return path is not None and importlib.machinery.PathFinder.find_spec(key, path) is not None
+
+
+def _ours(value: Any, module: str, name: str) -> Any:
+    if "._" in f"{module}.{name}":
+        return value
+    if isinstance(value, ModuleType):
+        is_numpys = value.__name__.partition(".")[0] == "numpy" and "._" not in value.__name__
+        return importlib.import_module(our_name(value.__name__)) if is_numpys else value
+    # Imported here so that `import npcompat` alone stays cheap.
+    from npcompat._wrap import wrapped
+
+    return wrapped(value, module, name)
+
+
+def _with_callers_warnings(module: ModuleType, key: str) -> Any:
+    """Get a name that NumPy has removed or deprecated, so that its warning names the user."""
+    if key.startswith("_"):
+        return getattr(module, key)
+    caught: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            return getattr(module, key)
+    finally:
+        for warning in caught:
+            warnings.warn(warning.message, stacklevel=3)
+
+
+class _OtherModules:
+    """Imports the modules that have no file here: those that only some NumPy versions have."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> importlib.machinery.ModuleSpec | None:
+        if not name.startswith("npcompat."):
+            return None
+        try:
+            found = importlib.util.find_spec(_numpy_name(name))
+        except ModuleNotFoundError:
+            return None
+        if found is None:
+            return None
+        is_package = found.submodule_search_locations is not None
+        return importlib.machinery.ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: importlib.machinery.ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        mirror(module.__name__)
+
+
+sys.meta_path.append(_OtherModules())

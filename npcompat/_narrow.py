@@ -1,0 +1,183 @@
+"""Narrowing: which dtypes are double, and how data that holds them becomes single."""
+
+import copy
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar, cast
+
+import numpy
+from numpy import ndarray
+
+from npcompat._policy import current
+
+T = TypeVar("T")
+DType = numpy.dtype[Any]
+
+FLOAT32, FLOAT64 = numpy.dtype("float32"), numpy.dtype("float64")
+COMPLEX64, COMPLEX128 = numpy.dtype("complex64"), numpy.dtype("complex128")
+
+# Keyed by the dtype's class: that covers both byte orders, and some dtypes have no hash.
+SINGLE_OF: dict[type, DType] = {type(FLOAT64): FLOAT32, type(COMPLEX128): COMPLEX64}
+DOUBLE_OF: dict[type, DType] = {type(FLOAT32): FLOAT64, type(COMPLEX64): COMPLEX128}
+
+_SINGLE_SCALAR: dict[type, Callable[[Any], Any]] = {
+    numpy.float64: numpy.float32,
+    numpy.complex128: numpy.complex64,
+}
+_NEVER_DOUBLE = frozenset(
+    {bool, int, float, complex, str, bytes, type(None), *numpy.sctypeDict.values()}
+    - set(_SINGLE_SCALAR)
+)
+
+
+def is_single(value: object) -> bool:
+    """Return whether `value` is an array or scalar of float32 or complex64."""
+    return type(getattr(value, "dtype", None)) in DOUBLE_OF
+
+
+def widened(value: Any) -> Any:
+    """Return a single NumPy array or scalar in double, and anything else as it is."""
+    if isinstance(value, ndarray | numpy.generic) and type(value.dtype) in DOUBLE_OF:
+        return value.astype(DOUBLE_OF[type(value.dtype)])
+    return value
+
+
+def narrow(x: T) -> T:
+    """Apply the policy to data that comes from elsewhere.
+
+    Parameters
+    ----------
+    x : array, scalar, or a list, tuple or dict of them
+        Python's own numbers have no precision of their own, and stay as they are.
+
+    Returns
+    -------
+    The same data with double made single if float64 is off; `x` itself where nothing changes.
+
+    Examples
+    --------
+    >>> import numpy, npcompat as np
+    >>> with np.allow_float64(False):
+    ...     np.narrow({"weights": numpy.ones(2), "steps": 3})
+    {'weights': array([1., 1.], dtype=float32), 'steps': 3}
+    """
+    return x if current().allow else cast(T, rounded(x))
+
+
+def rounded(value: Any) -> Any:
+    """Return `value` with all its double data made single, whatever the policy."""
+    return _narrowed(value, None)
+
+
+def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+    """Narrow what a call newly made, but never an argument or a view of existing memory."""
+    kind = type(result)
+    if kind is ndarray:
+        single = SINGLE_OF.get(type(result.dtype))
+        if single is None:
+            return result
+        if result.base is None and not kwargs:
+            for argument in args:
+                if argument is result or type(argument) is tuple:
+                    break
+            else:
+                return result.astype(single)
+    elif kind in _NEVER_DOUBLE:
+        return result
+    elif kind in _SINGLE_SCALAR:
+        return _SINGLE_SCALAR[kind](result)
+    return _narrowed(result, (*args, *kwargs.values()))
+
+
+def _narrowed(value: Any, arguments: tuple[Any, ...] | None) -> Any:
+    kind = type(value)
+    if kind in _NEVER_DOUBLE:
+        return value
+    if kind in _SINGLE_SCALAR:
+        return _SINGLE_SCALAR[kind](value)
+    if isinstance(value, ndarray):
+        single = SINGLE_OF.get(type(value.dtype))
+        if single is None or (arguments is not None and _existed(value, arguments)):
+            return value
+        return value.astype(single) if kind is ndarray else _narrowed_subclass(value, single)
+    if arguments is not None and any(value is argument for argument in _flattened(arguments)):
+        return value
+    if isinstance(value, tuple | list | dict):
+        return _narrowed_container(value, arguments)
+    if hasattr(kind, "__array_ufunc__") or hasattr(kind, "__array_function__"):
+        return _narrowed_foreign(value)
+    return value
+
+
+def _flattened(arguments: Iterable[Any]) -> Iterator[Any]:
+    for argument in arguments:
+        yield argument
+        if type(argument) is tuple:  # as in out=(a, b)
+            yield from argument
+
+
+def _existed(array: ndarray[Any, Any], arguments: tuple[Any, ...]) -> bool:
+    """Return whether a result's memory was there before the call."""
+    owner: Any = array
+    while isinstance(owner, ndarray) and owner.base is not None:
+        owner = owner.base
+    if not isinstance(owner, ndarray):
+        return True  # a buffer, a mapped file or another library's tensor
+    for argument in _flattened(arguments):
+        if argument is array or argument is owner:
+            return True
+        if isinstance(argument, ndarray) and _overlap(argument, owner):
+            return True
+    return False
+
+
+def _overlap(first: ndarray[Any, Any], second: ndarray[Any, Any]) -> bool:
+    # Plain views, so that a subclass's __array_function__ is not asked.
+    return numpy.may_share_memory(numpy.asarray(first), numpy.asarray(second))
+
+
+def _narrowed_subclass(array: Any, single: DType) -> Any:
+    masked = sys.modules.get("numpy.ma")
+    if masked is None or not isinstance(array, masked.MaskedArray):
+        return array.astype(single)
+    if array is masked.masked:
+        return array
+    with numpy.errstate(all="ignore"):
+        result = array.astype(single)
+    # Values under the mask mean nothing, so only the others may warn of overflow.
+    if numpy.isinf(result.data).any():
+        array.compressed().astype(single)
+    return result
+
+
+def _narrowed_container(container: Any, arguments: tuple[Any, ...] | None) -> Any:
+    before = container.values() if isinstance(container, dict) else container
+    after = [_narrowed(item, arguments) for item in before]
+    if all(new is old for new, old in zip(after, before, strict=True)):
+        return container
+    if isinstance(container, tuple):
+        return getattr(container, "_make", type(container))(after)
+    result = copy.copy(container)
+    keys = list(container) if isinstance(container, dict) else range(len(after))
+    for key, item in zip(keys, after, strict=True):
+        result[key] = item
+    return result
+
+
+def _narrowed_foreign(value: Any) -> Any:
+    """Narrow a Dask, xarray or pandas object by its own `astype`, which keeps it lazy."""
+    if not hasattr(value, "astype"):
+        return value
+    if hasattr(value, "data_vars"):  # xarray.Dataset
+        before = dict(value.data_vars)
+        after = _narrowed_container(before, None)
+        return value if after is before else value.assign(after)
+    if hasattr(type(value), "columns") and hasattr(value, "dtypes"):  # a data frame
+        singles = {
+            name: SINGLE_OF[type(dtype)]
+            for name, dtype in value.dtypes.items()
+            if type(dtype) in SINGLE_OF
+        }
+        return value.astype(singles) if singles else value
+    single = SINGLE_OF.get(type(getattr(value, "dtype", None)))
+    return value if single is None else value.astype(single)

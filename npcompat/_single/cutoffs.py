@@ -1,0 +1,95 @@
+"""Defaults that NumPy tuned for double, fitted to single data."""
+
+import math
+from typing import Any
+
+import numpy
+
+from npcompat._narrow import FLOAT32, is_single
+from npcompat._single.general import Call, Rule, general, stacked
+from npcompat._single.literals import holds_single, matches_literals, paired
+from npcompat._single.parameters import parameters
+
+EPSILON = float(numpy.finfo(FLOAT32).eps)
+# The relative error that a short float32 computation may honestly have.
+TOLERANCE = 1e-5
+
+
+def _noise_level(matrix: Any) -> float:
+    """Return the singular value, relative to the largest, that rounding alone can produce.
+
+    Rounding the entries moves a matrix by at most eps/2 times its Frobenius norm. NumPy's
+    eps * max(M, N) would discard real directions of a tall float32 matrix.
+    """
+    return 2 * EPSILON * math.sqrt(min(matrix.shape[-2:]))
+
+
+def cuts_off(name: str, *unless: str) -> Rule:
+    """For functions that decide a rank: supply `name`, if neither it nor `unless` is given."""
+
+    def rule(function: Call) -> Call:
+        data, cutoff, *others = parameters(function, 0, name, *unless)
+        proceed = general(function)
+        means_epsilon = function.__name__ == "lstsq"
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            matrix, given = stacked(data.get(args, kwargs)), cutoff.get(args, kwargs)
+            is_default = given is None or (means_epsilon and numpy.isscalar(given) and given < 0)  # type: ignore[operator]
+            if (
+                is_default
+                and is_single(matrix)
+                and matrix.ndim >= 2
+                and all(other.get(args, kwargs) is None for other in others)
+            ):
+                args = cutoff.put(args, kwargs, _noise_level(matrix))
+            return proceed(*args, **kwargs)
+
+        return call
+
+    return rule
+
+
+def _digits(desired: Any) -> int | None:
+    """Return how many decimals float32 can promise for numbers of this size."""
+    try:
+        sizes = numpy.abs(numpy.asarray(desired))
+        largest = float(sizes[numpy.isfinite(sizes)].max(initial=1))
+    except (TypeError, ValueError):
+        return None
+    return math.floor(6 - math.log10(largest))
+
+
+def asserts(tolerance: str | None = None) -> Rule:
+    """For `testing.assert_*`: literals match, and a default tolerance is one that single meets."""
+
+    def fit(function: Call) -> Call:
+        if tolerance is None:
+            return function
+        first, second, setting = parameters(function, 0, 1, tolerance)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
+            pair = first.get(args, kwargs), second.get(args, kwargs)
+            if setting.get(args, kwargs) is None and any(map(holds_single, pair)):
+                fitted = {"rtol": TOLERANCE, "significant": 6}.get(tolerance) or _digits(pair[1])
+                if fitted is not None:
+                    args = setting.put(args, kwargs, fitted)
+            return function(*args, **kwargs)
+
+        return call
+
+    return matches_literals(0, 1, then=fit)
+
+
+def asserts_nested(function: Call) -> Call:
+    """For `assert_equal`, which looks inside dicts, lists and tuples."""
+    first, second = parameters(function, 0, 1)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        __tracebackhide__ = True
+        if len(args) + (first.name in kwargs) + (second.name in kwargs) >= 2:
+            actual, desired = paired(first.get(args, kwargs), second.get(args, kwargs))
+            args = second.put(first.put(args, kwargs, actual), kwargs, desired)
+        return function(*args, **kwargs)
+
+    return call

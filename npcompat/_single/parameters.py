@@ -1,0 +1,75 @@
+"""Finding one argument of a call, whether it was given by position or by keyword."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy
+
+Arguments = tuple[Any, ...]
+Keywords = dict[str, Any]
+
+# NumPy before 2.4 gives these C functions no signature.
+_C_FUNCTIONS = {
+    "accumulate": "array axis dtype out",
+    "array": "object dtype",
+    "asanyarray": "a dtype",
+    "asarray": "a dtype",
+    "ascontiguousarray": "a dtype",
+    "asfortranarray": "a dtype",
+    "concatenate": "arrays axis out",
+    "dot": "a b out",
+    "empty": "shape dtype",
+    "empty_like": "prototype dtype",
+    "fromiter": "iter dtype",
+    "fromstring": "string dtype count sep",
+    "outer": "A B",
+    "putmask": "a mask values",
+    "reduce": "array axis dtype out",
+    "reduceat": "array indices axis dtype out",
+    "zeros": "shape dtype",
+}
+_POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+
+
+class Parameter(NamedTuple):
+    name: str
+    position: int
+
+    def get(self, args: Arguments, kwargs: Keywords, default: Any = None) -> Any:
+        name, position = self
+        return args[position] if position < len(args) else kwargs.get(name, default)
+
+    def put(self, args: Arguments, kwargs: Keywords, value: Any) -> Arguments:
+        """Set the argument: `kwargs` is changed in place, and the new `args` are returned."""
+        name, position = self
+        if position < len(args):
+            return (*args[:position], value, *args[position + 1 :])
+        kwargs[name] = value
+        return args
+
+
+def positional_names(function: Callable[..., Any]) -> list[str]:
+    name = getattr(function, "__name__", "")
+    if name in _C_FUNCTIONS and inspect.isbuiltin(inspect.unwrap(function)):
+        return _C_FUNCTIONS[name].split()
+    try:
+        parameters = inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return []
+    # Older numpy.ma hides the signatures of NumPy's functions behind (*args, **params).
+    if "params" in parameters and hasattr(numpy, name):
+        return positional_names(getattr(numpy, name))
+    return [name for name, found in parameters.items() if found.kind in _POSITIONAL]
+
+
+def parameters(function: Callable[..., Any], *wanted: str | int) -> list[Parameter]:
+    """Locate parameters by name or position. One that is not positional is a keyword."""
+    names = positional_names(function)
+    return [
+        Parameter(names[item] if item < len(names) else "", item)
+        if isinstance(item, int)
+        else Parameter(item, names.index(item) if item in names else sys.maxsize)
+        for item in wanted
+    ]

@@ -1,0 +1,173 @@
+"""Dot products and other contractions, whose long float32 sums BLAS and einsum let drift."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy
+from numpy import ndarray
+
+from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, widened
+from npcompat._single.general import Array, Call, Rule, general
+from npcompat._single.moving import fills_any_out
+from npcompat._single.tiles import TILE
+
+# BLAS adds up this many terms without drift, in several lanes or blocks.
+LONG = 2048
+
+
+def contracts(function: Call) -> Call:
+    """For `dot`, `matmul` and their like: split a long sum, and add up its parts in double."""
+    name = function.__name__
+    fallback = (fills_any_out if name == "dot" else general)(function)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) < 2 or type(args[0]) is not ndarray or type(args[1]) is not ndarray:
+            return fallback(*args, **kwargs)
+        a, b = args[0], args[1]
+        plain = len(args) == 2 and not kwargs
+        if plain and a.size <= LONG and a.dtype is FLOAT32 and b.dtype is FLOAT32:
+            return function(a, b)
+        if a.size <= LONG or not b.ndim:
+            return fallback(*args, **kwargs)
+        if not plain:
+            return _with_options(function, fallback, args, kwargs)
+        if name == "vdot":
+            a, b = a.ravel(), b.ravel()
+        if type(a.dtype) in DOUBLE_OF and type(b.dtype) in DOUBLE_OF:
+            result = _in_parts(function, a, b)
+        else:
+            result = _by_rows(function, a, b)
+        return fallback(*args) if result is None else result
+
+    return call
+
+
+def _with_options(function: Call, fallback: Call, args: Any, kwargs: Any) -> Any:
+    a, b, *rest = args
+    out = rest[0] if len(rest) == 1 and not kwargs else kwargs.get("out")
+    if is_single(a) and is_single(b):
+        if len(rest) + len(kwargs) == 1 and type(out) is ndarray and is_single(out):
+            result = _in_parts(function, a, b)
+            if result is not None and (result.shape, result.dtype) == (out.shape, out.dtype):
+                out[...] = result
+                return out
+        elif set(kwargs) == {"axis"} and not rest and max(a.shape) > LONG:
+            return fallback(widened(a), widened(b), **kwargs)
+    return fallback(*args, **kwargs)
+
+
+def _in_parts(function: Call, a: Array, b: Array) -> Any:
+    axis_b = -1 if b.ndim == 1 or function.__name__ in ("inner", "vecdot", "matvec") else -2
+    length = a.shape[-1]
+    if not _is_mostly_sum(length, a, b) or b.shape[axis_b] != length:
+        return None
+    if a.ndim == b.ndim == 1:
+        conjugates = function.__name__ in ("vdot", "vecdot")
+        return rounded(long_dot(a if conjugates or a.dtype.kind != "c" else a.conj(), b))
+    if function is numpy.dot and max(a.ndim, b.ndim) == 2:
+        function = numpy.matmul  # the same product, but it does not copy slices
+    after = (slice(None),) * (-axis_b - 1)
+    result = 0
+    for start in range(0, length, LONG):
+        part = slice(start, start + LONG)
+        result = result + widened(function(a[..., part], b[(..., part, *after)]))
+    return rounded(result)
+
+
+def long_dot(a: Array, b: Array) -> Any:
+    """Return `vdot` of two single vectors in double, from short dot products in one call."""
+    whole = len(a) - len(a) % 512
+    parts = numpy.vecdot(a[:whole].reshape(-1, 512), b[:whole].reshape(-1, 512))
+    return widened(parts).sum() + numpy.vdot(widened(a[whole:]), widened(b[whole:]))
+
+
+def _by_rows(function: Call, a: Array, b: Array) -> Array | None:
+    """Multiply wider matrices a band of rows at a time, with no full-size double result."""
+    if function.__name__ not in ("matmul", "dot") or not a.ndim == b.ndim == 2:
+        return None
+    if a.shape[1] != b.shape[0] or a.dtype.kind not in "biufc" or b.dtype.kind not in "biufc":
+        return None
+    double = numpy.result_type(a, b)
+    rows = max(256, TILE // max(b.shape[1], 1))
+    if type(double) not in SINGLE_OF or len(a) < 2 * rows:
+        return None
+    out = numpy.empty((len(a), b.shape[1]), SINGLE_OF[type(double)])
+    b = b.astype(double, copy=False)
+    for start in range(0, len(a), rows):
+        out[start : start + rows] = function(a[start : start + rows], b)
+    return out
+
+
+def in_double_if(is_long: Callable[..., bool], otherwise: Rule = general) -> Rule:
+    """Compute in double when `is_long(*args, **kwargs)` says that the call holds a long sum."""
+
+    def rule(function: Call) -> Call:
+        fallback = otherwise(function)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                long = is_long(*args, **kwargs)
+            except (AttributeError, TypeError, ValueError, IndexError):
+                long = False  # not plain arrays, or a call for NumPy to refuse
+            if long:
+                args = tuple([*map(widened, x)] if type(x) is list else widened(x) for x in args)
+            return fallback(*args, **kwargs)
+
+        return call
+
+    return rule
+
+
+def _long_convolution(a: Any, v: Any, *_: Any, **__: Any) -> bool:
+    return min(len(a), len(v)) > LONG
+
+
+def _long_tensordot(a: Array, b: Array, axes: Any = 2) -> bool:
+    summed = range(-axes, 0) if isinstance(axes, int) else numpy.atleast_1d(axes[0])
+    return _is_mostly_sum(math.prod(a.shape[axis] for axis in summed), a, b)
+
+
+def _long_chain(arrays: Any, **_: Any) -> bool:
+    return any(
+        _is_mostly_sum(len(right), left, right)
+        for left, right in zip(arrays, arrays[1:], strict=False)
+    )
+
+
+def _is_mostly_sum(length: int, a: Array, b: Array) -> bool:
+    """Return whether a sum is long, unless BLAS blocks it, as it does for two large matrices."""
+    return length > LONG and min(a.size, b.size) * 8 <= length * length
+
+
+def _long_einsum(*operands: Any, **options: Any) -> bool:
+    if options.get("dtype") is not None:
+        return False
+    if not any(getattr(operand, "size", 0) > 256 for operand in operands):
+        return False
+    if isinstance(operands[0], str):
+        inputs, arrow, output = operands[0].replace(" ", "").replace("...", ".").partition("->")
+        terms: list[Any] = inputs.split(",")
+        arrays, kept, ellipsis = operands[1:], output if arrow else None, "."
+    else:
+        arrays, terms, ellipsis = operands[0:-1:2], list(operands[1::2]), ...  # type: ignore[assignment]
+        kept = operands[-1] if len(operands) % 2 else None
+    lengths, seen = {}, []
+    for labels, array in zip(terms, arrays, strict=True):
+        shape = numpy.shape(array)
+        cut = labels.index(ellipsis) if ellipsis in labels else len(labels)
+        for place, label in enumerate(labels):
+            if place != cut:
+                lengths[label] = shape[place if place < cut else place - len(labels)]
+                seen.append(label)
+    summed = [x for x in lengths if (seen.count(x) > 1 if kept is None else x not in kept)]
+    # einsum's own loops add one term at a time; optimised, it hands the sums to BLAS.
+    limit = LONG if options.get("optimize") and len(arrays) > 1 else 256
+    return math.prod(lengths[label] for label in summed) > limit
+
+
+convolution = in_double_if(_long_convolution)
+tensordot = in_double_if(_long_tensordot)
+multi_dot = in_double_if(_long_chain, fills_any_out)
+einsum = in_double_if(_long_einsum, fills_any_out)
+masked_product = in_double_if(lambda a, b, *_, **__: _is_mostly_sum(a.shape[-1], a, b))

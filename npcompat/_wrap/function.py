@@ -1,0 +1,99 @@
+"""The object that stands for one of NumPy's functions and picks an implementation at each call."""
+
+from types import MethodType
+from typing import Any
+
+from npcompat._policy import current
+from npcompat._single.general import Call
+
+_COPIED = ("__doc__", "__signature__", "_implementation")
+
+
+class Function:
+    """Calls `on` if float64 is allowed and `off` if not, and otherwise passes for `original`."""
+
+    __slots__ = ("__dict__", "__weakref__", "off", "on")
+    __wrapped__: Call
+    __qualname__: str
+
+    def __init__(self, original: Call, on: Call, off: Call, module: str, name: str) -> None:
+        self.on, self.off = on, off
+        vars(self).update(
+            {key: getattr(original, key) for key in _COPIED if hasattr(original, key)},
+            __wrapped__=original,
+            __module__=module,
+            __qualname__=name,
+            __name__=getattr(original, "__name__", name),
+        )
+        if hasattr(on, "__signature__"):
+            vars(self)["__signature__"] = on.__signature__
+
+    # A property, not a method: it has returned before the call is made, so no frame of ours is
+    # on the stack and NumPy's warnings name the caller's line.
+    @property
+    def __call__(self) -> Call:
+        return self.on if current().allow else self.off
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        """Bind as a method just where the original would."""
+        binds = instance is not None and hasattr(type(self.__wrapped__), "__get__")
+        return (
+            MethodType(self, instance)
+            if binds and not hasattr(self.__wrapped__, "__self__")
+            else self
+        )
+
+    def __eq__(self, other: object) -> bool:
+        theirs = other.__wrapped__ if isinstance(other, Function) else other
+        return callable(theirs) and (self.__wrapped__ == theirs) is True
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
+
+    def __str__(self) -> str:
+        return str(self.__wrapped__)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+
+class Operation(Function):
+    """A ufunc, or its twin in `numpy.ma`: it has methods, and passes `isinstance`."""
+
+    __slots__ = ()
+
+    # `numpy.ufunc` cannot be subclassed, but `isinstance` also believes this attribute.
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self.__wrapped__)
+
+
+class Indexer:
+    """Stands for `r_`, `mgrid` and their like, which are called with square brackets."""
+
+    def __init__(self, original: Any, off: Call, module: str, name: str) -> None:
+        self._original, self._on, self._off = original, original.__getitem__, off
+        self.__doc__, self.__module__, self._name = original.__doc__, module, name
+
+    @property
+    def __getitem__(self) -> Call:
+        return self._on if current().allow else self._off  # type: ignore[no-any-return]
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._original)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._original, name)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self._original
+
+    def __hash__(self) -> int:
+        return hash(self._original)
+
+    def __reduce__(self) -> str:
+        return self._name

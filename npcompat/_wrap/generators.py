@@ -1,0 +1,86 @@
+"""`Generator`, `RandomState` and `default_rng`, whose draws follow the policy at each call."""
+
+import functools
+from types import MethodType
+from typing import Any
+
+import numpy.random
+
+from npcompat._policy import current
+from npcompat._single.general import Call, Rule
+from npcompat._stand_in import StandIn
+from npcompat._wrap.function import Function
+from npcompat._wrap.table import DISTRIBUTIONS
+
+_MODULE = "npcompat.random"
+
+
+class _Draw(Function):
+    """A method of one generator."""
+
+    __slots__ = ("__self__",)
+
+    def __init__(self, method: Function, generator: Any) -> None:
+        self.on, self.off = MethodType(method.on, generator), MethodType(method.off, generator)
+        self.__self__ = generator
+        vars(self).update(vars(method), __wrapped__=self.on)
+
+    def __reduce__(self) -> Any:
+        return getattr, (self.__self__, self.__wrapped__.__name__)
+
+
+class _Method:
+    """Builds a method's wrapper when it is first used, and leaves it on the generator."""
+
+    def __init__(self, owner: type, name: str, rule: Rule) -> None:
+        self._owner, self._name, self._rule = owner, name, rule
+
+    @functools.cached_property
+    def _function(self) -> Function:
+        original: Call = getattr(self._owner.__base__, self._name)
+        name = f"{self._owner.__name__}.{self._name}"
+        return Function(original, original, self._rule(original), _MODULE, name)
+
+    def __get__(self, generator: Any, owner: type | None = None) -> Function:
+        if generator is None:
+            return self._function
+        draw = _Draw(self._function, generator)
+        # A subclass may get here through super(), and its own method must stay in front.
+        if type(generator) is self._owner:
+            vars(generator)[self._name] = draw
+        return draw
+
+
+def _follows_policy(owner: Any) -> Any:
+    for name, rule in DISTRIBUTIONS.items():
+        if rule is not None and hasattr(owner, name):
+            setattr(owner, name, _Method(owner, name, rule))
+    return owner
+
+
+@_follows_policy
+class Generator(numpy.random.Generator, metaclass=StandIn, stands_in=True):
+    __module__ = _MODULE
+
+    def __reduce__(self) -> Any:
+        return Generator, (self.bit_generator,)
+
+
+@_follows_policy
+class RandomState(numpy.random.RandomState, metaclass=StandIn, stands_in=True):
+    __module__ = _MODULE
+
+    def __reduce__(self) -> Any:
+        return RandomState, *super().__reduce__()[1:]
+
+
+def _default_rng(*args: Any, **kwargs: Any) -> numpy.random.Generator:
+    made = numpy.random.default_rng(*args, **kwargs)
+    was_given = any(made is argument for argument in (*args, *kwargs.values()))
+    # NumPy hands a generator back as it is. Off, one of NumPy's own would draw doubles.
+    if was_given and (current().allow or type(made) is not numpy.random.Generator):
+        return made
+    return Generator(made.bit_generator)  # type: ignore[no-any-return,unused-ignore]
+
+
+default_rng = Function(numpy.random.default_rng, _default_rng, _default_rng, _MODULE, "default_rng")

@@ -1,0 +1,20 @@
+"""`ma.masked_array`: a class, but the usual way to make a masked array, so it follows the policy."""
+
+import numpy.ma
+
+from npcompat._policy import current
+from npcompat._single import creation
+from npcompat._single.general import Call
+from npcompat._stand_in import Factory
+
+_in_single = creation.masked_array(numpy.ma.MaskedArray)
+
+
+class _MaskedArrays(Factory):
+    @property
+    def __call__(cls) -> Call:  # type: ignore[override]
+        return numpy.ma.MaskedArray if current().allow else _in_single
+
+
+class masked_array(numpy.ma.MaskedArray, metaclass=_MaskedArrays, stands_in=True):  # type: ignore[type-arg,unused-ignore]
+    __module__ = "npcompat.ma"

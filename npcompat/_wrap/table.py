@@ -1,0 +1,384 @@
+"""Each NumPy name's treatment when float64 is off. Data only: the rules are in `_single`.
+
+An object with several names is listed under one. Names that a NumPy version lacks are ignored;
+a function that is not listed gets the general rule, and fails a test until it is classified.
+"""
+
+from typing import Any
+
+import numpy
+
+from npcompat._single import (
+    creation,
+    cutoffs,
+    draws,
+    fourier,
+    histograms,
+    lapack,
+    moving,
+    pointwise,
+    products,
+    ranges,
+    reductions,
+    ufuncs,
+)
+from npcompat._single.general import Rule, general, in_double
+from npcompat._single.literals import comparison, matches_literals
+
+# NumPy's own object: it makes no floats, works in place, or reads and writes bytes as described.
+AS_IS = None
+
+# Modules in which every function is NumPy's own.
+WITHOUT_FLOATS = tuple(
+    f"numpy.{name}."
+    for name in ["char", "compat", "conftest", "core", "ctypeslib", "distutils", "dtypes", "exceptions", "f2py", "rec", "strings", "typing", "version", "lib.array_utils", "lib.format", "lib.introspect", "lib.mixins", "lib.npyio", "lib.user_array", "linalg.lapack_lite", "ma.mrecords", "ma.timer_comparison", "random.bit_generator", "testing"]
+)
+
+
+# Names that npcompat defines anew, and where.
+REPLACEMENTS = {
+    "numpy": {
+        **dict.fromkeys(["can_cast", "promote_types", "result_type"], "npcompat._dtypes.promotion"),
+        **dict.fromkeys(["isdtype", "issubdtype"], "npcompat._dtypes.kinds"),
+        **dict.fromkeys(["finfo", "iinfo"], "npcompat._dtypes.limits"),
+        "vectorize": "npcompat._wrap.vectorize",
+    },
+    "numpy.ma": {"masked_array": "npcompat._wrap.masked"},
+    "numpy.random": dict.fromkeys(
+        ["Generator", "RandomState", "default_rng"], "npcompat._wrap.generators"
+    ),
+}
+
+
+def _table(*lines: tuple[Rule | None, str]) -> dict[str, Rule | None]:
+    return {name: rule for rule, names in lines for name in names.split()}
+
+
+_COMPARISONS = "equal not_equal greater greater_equal less less_equal"
+_SET_OPERATIONS = "in1d intersect1d isin setdiff1d setxor1d union1d"
+
+_UFUNCS = _table(
+    (
+        ufuncs.elementwise,
+        """absolute add arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt ceil conjugate
+        copysign cos cosh deg2rad degrees divide divmod exp exp2 expm1 fabs float_power floor
+        floor_divide fmax fmin fmod frexp heaviside hypot ldexp log log10 log1p log2 logaddexp
+        logaddexp2 maximum minimum modf multiply negative positive power rad2deg radians
+        reciprocal remainder rint sign sin sinh sqrt square subtract tan tanh trunc""",
+    ),
+    (ufuncs.adjacent_floats, "nextafter spacing"),
+    (products.contracts, "matmul matvec vecdot vecmat"),
+    (comparison, _COMPARISONS),
+    (
+        AS_IS,
+        """bitwise_and bitwise_count bitwise_or bitwise_xor gcd invert isfinite isinf isnan isnat
+        lcm left_shift logical_and logical_not logical_or logical_xor right_shift signbit""",
+    ),
+)
+
+_MAIN = _table(
+    (creation.creates, "empty eye identity ones tri zeros"),
+    (creation.creates_as_asked, "astype fromiter indices"),
+    (creation.creates_like(0), "empty_like ones_like zeros_like"),
+    (creation.creates_like("fill_value"), "full"),
+    (creation.creates_like("a"), "full_like"),
+    (creation.copies, "array"),
+    (creation.copy, "copy"),
+    (
+        creation.converts_if_asked,
+        "asanyarray asarray asarray_chkfinite ascontiguousarray asfortranarray asmatrix require",
+    ),
+    (
+        creation.views,
+        """array_split diagonal dsplit expand_dims flip fliplr flipud hsplit imag matrix_transpose
+        moveaxis ravel real real_if_close reshape rollaxis rot90 split squeeze swapaxes transpose
+        trim_zeros unstack vsplit""",
+    ),
+    (creation.spreads(1), "broadcast_to"),
+    (creation.spreads(), "atleast_1d atleast_2d atleast_3d broadcast_arrays ix_"),
+    (creation.joins, "concatenate hstack row_stack stack vstack"),
+    (creation.reads_text, "fromstring"),
+    (creation.names_a_type, "common_type"),
+    (ranges.arange, "arange"),
+    (ranges.linspace, "linspace"),
+    (ranges.logspace, "logspace"),
+    (ranges.geomspace, "geomspace"),
+    (ranges.window, "bartlett blackman hamming hanning kaiser"),
+    (ranges.grid, "mgrid ogrid"),
+    (ranges.joined, "c_ r_"),
+    (moving.repeats, "diagflat repeat resize tile"),
+    (moving.diagonal_matrix, "diag"),
+    (moving.grids, "meshgrid"),
+    (moving.where, "where"),
+    (moving.append, "append"),
+    (moving.replaces_infinity, "nan_to_num"),
+    (moving.stores, "place putmask"),
+    (moving.fills_any_out, "compress take"),
+    (moving.reads_variables, "bmat"),
+    (pointwise.pointwise(), "angle clip fix i0 sinc"),
+    (pointwise.pointwise("x", "p"), "polyval"),
+    (pointwise.rounds, "around round"),
+    (ufuncs.outer_product, "outer"),
+    (reductions.sums, "sum"),
+    (reductions.means, "mean"),
+    (reductions.nansum, "nansum"),
+    (reductions.nanmean, "nanmean"),
+    (reductions.spread(root=False), "var"),
+    (reductions.spread(root=True), "std"),
+    (reductions.spread(root=False, skips_nan=True), "nanvar"),
+    (reductions.spread(root=True, skips_nan=True), "nanstd"),
+    (reductions.average, "average"),
+    (reductions.trapezoid, "trapezoid trapz"),
+    (reductions.running(numpy.add), "cumsum"),
+    (reductions.running(numpy.multiply), "cumprod"),
+    (
+        reductions.accumulates,
+        "cumulative_prod cumulative_sum nancumprod nancumsum nanprod prod trace",
+    ),
+    (reductions.quantile, "nanpercentile nanquantile percentile quantile"),
+    (products.contracts, "dot inner vdot"),
+    (products.convolution, "convolve correlate"),
+    (products.einsum, "einsum"),
+    (products.tensordot, "tensordot"),
+    (in_double("p", "discont", "period"), "unwrap"),
+    (in_double("x", "y", "w"), "polyfit"),
+    (histograms.histogram, "histogram histogram2d histogram_bin_edges histogramdd"),
+    (
+        matches_literals(0, 1),
+        f"allclose array_equal array_equiv digitize isclose searchsorted {_SET_OPERATIONS}",
+    ),
+    (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
+    (
+        general,
+        """amax amin apply_along_axis apply_over_axes bincount block choose column_stack corrcoef
+        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient insert kron
+        loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
+        polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
+        take_along_axis top_k tril triu unique unique_all unique_counts unique_inverse
+        unique_values vander""",
+    ),
+    (
+        AS_IS,
+        """all any argmax argmin argpartition argsort argwhere array2string array_repr array_str
+        base_repr binary_repr broadcast_shapes busday_count busday_offset copyto count_nonzero
+        datetime_as_string datetime_data diag_indices diag_indices_from einsum_path fill_diagonal
+        flatnonzero format_float_positional format_float_scientific from_dlpack frombuffer
+        fromfile frompyfunc fromregex get_include get_printoptions getbufsize geterr geterrcall
+        info is_busday iscomplex iscomplexobj isfortran isneginf isposinf isreal isrealobj
+        isscalar iterable lexsort load mask_indices may_share_memory min_scalar_type mintypecode
+        nanargmax nanargmin ndim nested_iters nonzero packbits printoptions put put_along_axis
+        ravel_multi_index save savetxt savez savez_compressed set_printoptions setbufsize seterr
+        seterrcall shape shares_memory show_config show_runtime size tril_indices
+        tril_indices_from triu_indices triu_indices_from typename unpackbits unravel_index""",
+    ),
+)
+
+_LINALG = _table(
+    (lapack.cholesky, "cholesky"),
+    (lapack.det, "det"),
+    (lapack.eig, "eig eigvals"),
+    (lapack.eigh, "eigh eigvalsh"),
+    (lapack.inv, "inv"),
+    (lapack.qr, "qr"),
+    (lapack.slogdet, "slogdet"),
+    (lapack.solve, "solve"),
+    (lapack.svd, "svd"),
+    (lapack.svdvals, "svdvals"),
+    (cutoffs.cuts_off("rcond"), "lstsq"),
+    (cutoffs.cuts_off("rcond", "rtol"), "pinv"),
+    (cutoffs.cuts_off("rtol", "tol"), "matrix_rank"),
+    (reductions.norm, "norm"),
+    (reductions.vector_norm, "vector_norm"),
+    (in_double(0), "matrix_norm"),
+    (reductions.accumulates, "trace"),
+    (products.contracts, "matmul vecdot"),
+    (products.multi_dot, "multi_dot"),
+    (products.tensordot, "tensordot"),
+    (ufuncs.outer_product, "outer"),
+    (creation.views, "diagonal matrix_transpose"),
+    (general, "cond cross matrix_power tensorinv tensorsolve"),
+)
+
+_FFT = _table(
+    (fourier.along_one_axis, "fft hfft ifft ihfft irfft rfft"),
+    (fourier.along_axes, "fft2 fftn ifft2 ifftn irfft2 irfftn rfft2 rfftn"),
+    (ranges.frequencies, "fftfreq rfftfreq"),
+    (general, "fftshift ifftshift"),
+)
+
+# The methods of `Generator` and `RandomState`, and the legacy functions.
+DISTRIBUTIONS = _table(
+    (
+        draws.draws,
+        """beta chisquare exponential f gamma gumbel laplace logistic lognormal
+        noncentral_chisquare noncentral_f normal pareto power rayleigh standard_cauchy
+        standard_exponential standard_gamma standard_normal standard_t triangular vonmises wald
+        weibull""",
+    ),
+    (draws.unit_interval, "random random_sample"),
+    (draws.uniform, "uniform"),
+    (draws.vectors, "dirichlet multivariate_normal"),
+    (draws.choice, "choice"),
+    (draws.multinomial, "multinomial"),
+    (general, "permutation permuted"),
+    (
+        AS_IS,
+        """binomial bytes geometric get_bit_generator get_state hypergeometric integers logseries
+        multivariate_hypergeometric negative_binomial poisson randint random_integers seed
+        set_bit_generator set_state shuffle spawn tomaxint zipf""",
+    ),
+)
+
+_RANDOM = DISTRIBUTIONS | _table(
+    (draws.by_dimensions("random_sample", draws.unit_interval), "rand"),
+    (draws.by_dimensions("standard_normal", draws.draws), "randn"),
+    (draws.alias_of("random_sample", draws.unit_interval), "ranf sample"),
+)
+
+_MASKED = _table(
+    (creation.creates, "empty identity masked_all ones zeros"),
+    (creation.creates_as_asked, "indices"),
+    (creation.creates_like(0), "empty_like ones_like zeros_like"),
+    (creation.converts_if_asked, "asanyarray asarray"),
+    (creation.masked_array, "array"),
+    (
+        creation.views,
+        """atleast_1d atleast_2d atleast_3d diagonal filled getdata harden_mask hsplit ravel
+        reshape soften_mask squeeze swapaxes transpose""",
+    ),
+    (moving.repeats, "masked_all_like"),
+    (ranges.arange, "arange"),
+    (reductions.accumulates, "cumprod cumsum mean prod product sum trace"),
+    (reductions.spread_in_double, "anom anomalies std var"),
+    (in_double("a", "weights"), "average"),
+    (in_double("x", "y"), "corrcoef cov"),
+    (in_double("x", "y", "w"), "polyfit"),
+    (in_double("p", "discont", "period"), "unwrap"),
+    (products.masked_product, "dot inner innerproduct"),
+    (products.convolution, "convolve correlate"),
+    (
+        matches_literals(0, 1),
+        f"""allclose allequal assert_array_equal masked_equal masked_greater masked_greater_equal
+        masked_less masked_less_equal masked_not_equal masked_object masked_values {_COMPARISONS}
+        {_SET_OPERATIONS}""",
+    ),
+    (matches_literals(0, 1, 2), "masked_inside masked_outside"),
+    (
+        general,
+        """absolute add angle append apply_along_axis apply_over_axes arccos arccosh arcsin arcsinh
+        arctan arctan2 arctanh around ceil choose clip column_stack compress compress_cols
+        compress_nd compress_rowcols compress_rows compressed concatenate conjugate copy cos cosh
+        diag diagflat diff divide dstack ediff1d exp fabs fix_invalid flatten_structured_array
+        floor floor_divide fmod fromfunction hstack hypot log log10 log2 mask_cols mask_rowcols
+        mask_rows masked_invalid masked_where max maximum median min minimum minmax mod mr_
+        multiply negative outer outerproduct power ptp remainder repeat resize round round_
+        row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide unique vander vstack
+        where""",
+    ),
+    (
+        AS_IS,
+        """all alltrue any argmax argmin argsort bitwise_and bitwise_or bitwise_xor clump_masked
+        clump_unmasked common_fill_value count count_masked default_fill_value
+        flatnotmasked_contiguous flatnotmasked_edges flatten_mask frombuffer fromflex getmask
+        getmaskarray ids isMaskedArray is_mask is_masked left_shift logical_and logical_not
+        logical_or logical_xor make_mask make_mask_descr make_mask_none mask_or
+        maximum_fill_value minimum_fill_value ndenumerate ndim nonzero notmasked_contiguous
+        notmasked_edges put putmask right_shift set_fill_value shape size sometrue""",
+    ),
+)
+
+_ASSERTIONS = _table(
+    (cutoffs.asserts("rtol"), "assert_allclose"),
+    (cutoffs.asserts("decimal"), "assert_almost_equal assert_array_almost_equal"),
+    (cutoffs.asserts("significant"), "assert_approx_equal"),
+    (
+        cutoffs.asserts(),
+        "assert_array_almost_equal_nulp assert_array_equal assert_array_less assert_array_max_ulp",
+    ),
+    (matches_literals(1, 2), "assert_array_compare"),
+    (cutoffs.asserts_nested, "assert_equal"),
+)
+
+
+def _series(prefix: str) -> dict[str, Rule | None]:
+    rules = _table(
+        (in_double("x", "y", "w"), "fit"),
+        (
+            general,
+            """add companion der div fromroots gauss grid2d grid3d int interpolate line mul mulx
+            pow pts1 pts2 roots sub val val2d val3d valfromroots valnd vander vander2d vander3d
+            weight 2poly""",
+        ),
+    )
+    return {f"{prefix}{name}": rule for name, rule in rules.items()} | {f"poly2{prefix}": general}
+
+
+RULES: dict[str, dict[str, Rule | None]] = {
+    "numpy": _UFUNCS | _MAIN,
+    "numpy.linalg": _LINALG,
+    "numpy.fft": _FFT,
+    "numpy.random": _RANDOM,
+    "numpy.ma": _MASKED,
+    "numpy.testing": _ASSERTIONS,
+    "numpy.ma.testutils": _ASSERTIONS
+    | _table(
+        (cutoffs.asserts("decimal"), "almost assert_array_approx_equal"),
+        (cutoffs.asserts(), "approx assert_close assert_not_equal fail_if_array_equal"),
+        (AS_IS, "assert_ assert_equal_records assert_mask_equal assert_raises"),
+    ),
+    "numpy.matlib": _table(
+        (creation.creates, "empty eye identity ones zeros"),
+        (moving.repeats, "repmat"),
+        (draws.below_one(general), "rand"),
+        (general, "randn"),
+    ),
+    "numpy.lib": _table((AS_IS, "add_docstring add_newdoc")),
+    "numpy.lib.format": _table((AS_IS, "open_memmap write_array")),
+    "numpy.lib.scimath": _table((general, "arccos arcsin arctanh log log10 log2 logn power sqrt")),
+    "numpy.lib.stride_tricks": _table((creation.spreads(1), "as_strided sliding_window_view")),
+    "numpy.lib.recfunctions": _table(
+        (general, "apply_along_fields structured_to_unstructured"),
+        (
+            AS_IS,
+            """append_fields assign_fields_by_name drop_fields find_duplicates flatten_descr
+            get_fieldstructure get_names get_names_flat join_by merge_arrays rec_append_fields
+            rec_drop_fields rec_join recursive_fill_fields rename_fields repack_fields
+            require_fields stack_arrays unstructured_to_structured""",
+        ),
+    ),
+    "numpy.polynomial": _table((AS_IS, "set_default_printstyle")),
+    "numpy.polynomial.polyutils": _table(
+        (general, "as_series getdomain mapdomain mapparms trimcoef"),
+        (AS_IS, "format_float trimseq"),
+    ),
+    "numpy.polynomial.polynomial": _series("poly"),
+    "numpy.polynomial.chebyshev": _series("cheb"),
+    "numpy.polynomial.hermite": _series("herm"),
+    "numpy.polynomial.hermite_e": _series("herme"),
+    "numpy.polynomial.laguerre": _series("lag"),
+    "numpy.polynomial.legendre": _series("leg"),
+}
+
+# The operations whose rounding errors pile up over a reduction.
+_PILING = frozenset({"add", "divide", "hypot", "logaddexp", "logaddexp2", "multiply", "subtract"})
+
+
+def method_rule(operation: Any, method: str) -> Rule | None:
+    """Return the rule for a method of a ufunc, or of its twin in `numpy.ma`."""
+    name = getattr(operation, "__name__", "")
+    if method not in ("reduce", "accumulate", "reduceat", "outer", "at"):
+        return AS_IS
+    if name in _COMPARISONS.split():
+        return matches_literals(0, 1) if method == "outer" else AS_IS
+    if not isinstance(operation, numpy.ufunc):
+        return in_double(0) if name in _PILING and method != "outer" else general
+    if method == "outer":
+        return ufuncs.outer
+    if name not in _PILING:
+        return AS_IS if method == "at" else general
+    return {
+        "reduce": reductions.add_reduce if name == "add" else reductions.accumulates,
+        "accumulate": reductions.running(operation, flattens=False, default_axis=0),
+        "reduceat": reductions.accumulates,
+        "at": ufuncs.accumulating_at,
+    }[method]

@@ -1,0 +1,18 @@
+"""`vectorize`, whose instances follow the policy."""
+
+from typing import Any
+
+import numpy
+
+from npcompat._policy import current
+from npcompat._single.general import Call, general
+from npcompat._stand_in import StandIn
+
+
+class vectorize(numpy.vectorize, metaclass=StandIn, stands_in=True):
+    __module__ = "npcompat"
+
+    @property
+    def __call__(self) -> Call:  # type: ignore[override]
+        call: Any = super().__call__
+        return call if current().allow else general(call)  # type: ignore[no-any-return]

@@ -1,0 +1,5 @@
+"""`numpy.lib.format` behind the float64 switch."""
+
+from npcompat import _mirror
+
+_mirror.mirror(__name__)

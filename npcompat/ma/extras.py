@@ -1,0 +1,5 @@
+"""`numpy.ma.extras` behind the float64 switch."""
+
+from npcompat import _mirror
+
+_mirror.mirror(__name__)

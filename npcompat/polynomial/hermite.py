@@ -1,0 +1,5 @@
+"""`numpy.polynomial.hermite` behind the float64 switch."""
+
+from npcompat import _mirror
+
+_mirror.mirror(__name__)

@@ -1,0 +1,5 @@
+"""`numpy.rec` behind the float64 switch."""
+
+from npcompat import _mirror
+
+_mirror.mirror(__name__)
