@@ -1,0 +1,39 @@
+"""What `numpy` means in instrumented code: npcompat, but for NumPy's private parts."""
+
+import importlib
+import sys
+from types import ModuleType
+from typing import Any
+
+from npcompat._mirror import our_name
+from npcompat._wrap import wrapped
+
+
+def is_numpy(module: str) -> bool:
+    return module.partition(".")[0] == "numpy"
+
+
+def counterpart_module(module: Any) -> Any:
+    """Return our mirror of a public NumPy module, and anything else as it is."""
+    name = module.__name__ if isinstance(module, ModuleType) else ""
+    return (
+        importlib.import_module(our_name(name)) if is_numpy(name) and "._" not in name else module
+    )
+
+
+def counterpart(module: str, name: str, value: Any) -> Any:
+    """Return what stands for `value`, which `from module import name` gave."""
+    if isinstance(value, ModuleType):
+        return counterpart_module(value)
+    if "._" in f"{module}.{name}":
+        return value
+    if name not in vars(sys.modules[module]):
+        return wrapped(value, module, name)  # deprecated: fetching it again would warn again
+    return getattr(counterpart_module(sys.modules[module]), name)
+
+
+def import_all(module: str) -> None:
+    """Rebind what the caller's `from module import *` has bound, and add none of our own names."""
+    namespace, theirs = sys._getframe(1).f_locals, sys.modules[module]
+    for name in getattr(theirs, "__all__", None) or [k for k in vars(theirs) if k[0] != "_"]:
+        namespace[name] = counterpart(module, name, namespace[name])

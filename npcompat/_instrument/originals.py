@@ -1,0 +1,73 @@
+"""Each instrumented function's code as it was written, for numba, which compiles bytecode."""
+
+import functools
+import importlib
+import marshal
+from types import CodeType, FunctionType
+from typing import Any
+
+
+class Original:
+    """The last constant of all instrumented code: what Python would have compiled."""
+
+    any_made = False
+
+    def __init__(self, code: CodeType) -> None:
+        Original.any_made = True
+        self._marshalled = marshal.dumps(code)  # unlike code, bytes suit every pickler
+
+    def code(self) -> CodeType:
+        code: CodeType = marshal.loads(self._marshalled)
+        return code
+
+
+def is_instrumented(code: CodeType) -> bool:
+    return bool(code.co_consts) and type(code.co_consts[-1]) is Original
+
+
+def with_originals(code: CodeType, original: CodeType) -> CodeType:
+    """Return `code` with each function in it tied to its twin in `original`."""
+    twins: dict[tuple[str, int], list[CodeType]] = {}
+    for inner in original.co_consts:
+        if type(inner) is CodeType:
+            twins.setdefault((inner.co_name, inner.co_firstlineno), []).append(inner)
+    constants = []
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            candidates = twins.get((constant.co_name, constant.co_firstlineno))
+            if candidates:
+                constant = with_originals(constant, _twin(constant, candidates))
+        constants.append(constant)
+    return code.replace(co_consts=(*constants, Original(original)))
+
+
+def _twin(code: CodeType, candidates: list[CodeType]) -> CodeType:
+    """Tell apart lambdas that share a line by the source that their instructions span."""
+    if len(candidates) == 1:
+        return candidates[0]
+    spans = set(code.co_positions())
+    return max(candidates, key=lambda other: len(spans.intersection(other.co_positions())))
+
+
+def as_written(function: Any) -> Any:
+    """Return an instrumented function's uninstrumented copy, and anything else as it is."""
+    if type(function) is not FunctionType or not is_instrumented(function.__code__):
+        return function
+    copy = FunctionType(
+        function.__code__.co_consts[-1].code(),
+        function.__globals__,
+        argdefs=function.__defaults__,
+        closure=function.__closure__,
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    for name in functools.WRAPPER_ASSIGNMENTS:
+        setattr(copy, name, getattr(function, name))
+    vars(copy).update(vars(function))
+    return copy
+
+
+def adapt_numba() -> None:
+    """Make numba compile functions as they were written, however and wherever it is applied."""
+    bytecode: Any = importlib.import_module("numba.core.bytecode")
+    unwrap = bytecode.get_function_object
+    bytecode.get_function_object = lambda function: as_written(unwrap(function))
