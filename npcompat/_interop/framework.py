@@ -153,8 +153,9 @@ class Framework:
                 f"{self.name} has no dtype for {dtype}; cast the data to one that it has: "
                 f"{', '.join(self.names)}"
             )
+        module = self._imported if self.dtype_classes else None
         try:
-            return self._make(self._imported if self.dtype_classes else None, name)
+            return self._make(module, name)
         except AttributeError:
             raise TypeError(
                 f"the installed {self.name} has no dtype for {dtype}; "

@@ -66,7 +66,7 @@ def foreign_dtype(obj: object) -> numpy.dtype[Any] | None:
 
 def element_of(obj: object, source: str | None = None) -> Element:
     """Describe any spelling of a dtype, or an array's dtype."""
-    if source is not None:
+    if source is not None and source != "numpy":
         framework = framework_named(source)
         if isinstance(obj, str):
             return framework.read_bare(obj)
@@ -105,12 +105,14 @@ def _classify(cls: type) -> tuple[Framework | None, bool]:
 
 
 def _foreign_dtype_object(obj: object) -> Element | None:
-    if known := by_identity.get(id(obj)):
-        return None if known[0].framework == "numpy" else known[0]
     framework, is_dtype = _by_class.get(type(obj)) or _classify(type(obj))
     if not is_dtype:
         framework = by_registered_class.get(obj) if isinstance(obj, type) else None
-    return None if framework is None else _remember(obj, framework.read(obj))
+    if framework is None:
+        equivalent = getattr(obj, "as_numpy_dtype", None)
+        return None if equivalent is None else _native(equivalent)
+    known = by_identity.get(id(obj))
+    return known[0] if known else _remember(obj, framework.read(obj))
 
 
 def _foreign(obj: object) -> Element | None:
@@ -123,11 +125,7 @@ def _foreign(obj: object) -> Element | None:
             return element_of(dtype)
         if isinstance(dtype, int | str):
             return framework.read_bare(dtype)
-    if (element := _foreign_dtype_object(obj)) is not None:
-        return element
-    if (equivalent := getattr(obj, "as_numpy_dtype", None)) is not None:
-        return _native(equivalent)
-    return _foreign_dtype_object(getattr(obj, "dtype", None))
+    return _foreign_dtype_object(obj) or _foreign_dtype_object(getattr(obj, "dtype", None))
 
 
 def _native(obj: object) -> Element:
@@ -135,7 +133,7 @@ def _native(obj: object) -> Element:
     if isinstance(obj, numpy.dtype):
         return _remember(obj, _describe(obj))
     if isinstance(obj, str):
-        return _remember(obj, _describe(_from_name(obj)))
+        return _remember(obj, _from_name(obj))
     if isinstance(obj, type) and obj not in _ABSTRACT:
         dtype: Any = numpy.dtype(obj)
         # NumPy reads every class that it does not know as `object`.
@@ -156,12 +154,12 @@ def _native(obj: object) -> Element:
     )
 
 
-def _from_name(name: str) -> numpy.dtype[Any]:
+def _from_name(name: str) -> Element:
     prefix, dot, _ = name.partition(".")
     if dot and prefix in by_name:
-        return by_name[prefix].read_bare(name).equivalent()
+        return by_name[prefix].read_bare(name)
     try:
-        return parse(name)
+        return _describe(parse(name))
     except (TypeError, ValueError, SyntaxError):
         owners = [f"source={f.name!r}" for f in by_name.values() if name.lower() in f.spellings]
         raise TypeError(
@@ -183,4 +181,5 @@ def _from_fields(fields: Any) -> numpy.dtype[Any]:
 def _describe(dtype: numpy.dtype[Any]) -> Element:
     if dtype.names in _DISGUISED:
         return Element(_DISGUISED[dtype.names], dtype.names[0], None, 8 * dtype.itemsize)
-    return Element("numpy", dtype.str, dtype, 8 * dtype.itemsize)
+    unsized = dtype.itemsize == 0 and dtype.names is None
+    return Element("numpy", dtype.str, dtype, None if unsized else 8 * dtype.itemsize)

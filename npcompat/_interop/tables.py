@@ -32,7 +32,7 @@ TORCH = Framework(
     "torch",
     _same(_CORE, _FLOAT8, "bfloat16 complex32 float8_e8m0fnu int1 int2 int4 uint1 uint2 uint4"),
     dtype_classes=("dtype",),
-    aliases=_TORCH_NAMES | {"chalf": "complex32"},
+    aliases=_TORCH_NAMES | {"chalf": "complex32", "bit": "uint1"},
     bits_of=lambda dtype: 8 * dtype.itemsize,
 )
 
@@ -96,9 +96,20 @@ TENSORRT = Framework(
 
 def _onnx_code(proto: Any) -> int | None:
     """Return the code in a tensor, or in the description of a graph's input or output."""
-    for field in ("values", "type", "tensor_type"):
-        proto = getattr(proto, field, proto)
-    return getattr(proto, "data_type", getattr(proto, "elem_type", None))
+    fields = {
+        "TensorProto": "data_type",
+        "SparseTensorProto": "values",
+        "ValueInfoProto": "type",
+        "Tensor": "elem_type",
+        "SparseTensor": "elem_type",
+    }
+    while not isinstance(proto, int):
+        kind = type(proto).__name__
+        field = proto.WhichOneof("value") if kind == "TypeProto" else fields.get(kind)
+        if field is None:
+            return None
+        proto = getattr(proto, field)
+    return proto
 
 
 _ONNX_CODES = _numbered(
