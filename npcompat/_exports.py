@@ -6,6 +6,7 @@ _MODULES = {
     "npcompat._policy": "allow_float64 bind_policy is_allow_float64 set_allow_float64",
     "npcompat._narrow": "narrow",
     "npcompat._dtypes.canonical": "canonicalize_dtype default_complex_type default_float_type",
+    "npcompat._standard.inspection": "__array_api_version__ __array_namespace_info__",
     "npcompat._size": "Size volume",
     "npcompat._interop": """frameworks itemsize nbytes nptype register_framework
         to_framework_dtype to_numpy_dtype""",

@@ -1,0 +1,75 @@
+"""The linear algebra in which the standard and NumPy disagree."""
+
+from typing import Any, NamedTuple
+
+import numpy
+from numpy.typing import ArrayLike, NDArray
+
+from npcompat._wrap import wrapped
+
+ComplexArray = NDArray[numpy.complexfloating[Any, Any]]
+
+_eig = wrapped(numpy.linalg.eig)
+_eigvals = wrapped(numpy.linalg.eigvals)
+_pinv = wrapped(numpy.linalg.pinv)
+
+
+class EigResult(NamedTuple):
+    eigenvalues: ComplexArray
+    eigenvectors: ComplexArray
+
+
+def _complex(array: NDArray[Any]) -> ComplexArray:
+    return array.astype(numpy.promote_types(array.dtype, numpy.complex64), copy=False)
+
+
+def eig(x: ArrayLike, /) -> EigResult:
+    """Return the eigenvalues and right eigenvectors of square matrices, always complex.
+
+    Examples
+    --------
+    >>> import npcompat.array_api as xp
+    >>> xp.linalg.eig(xp.eye(2)).eigenvalues
+    array([1.+0.j, 1.+0.j])
+    """
+    return EigResult(*map(_complex, _eig(x)))
+
+
+def eigvals(x: ArrayLike, /) -> ComplexArray:
+    """Return the eigenvalues of square matrices, always complex.
+
+    Examples
+    --------
+    >>> import npcompat.array_api as xp
+    >>> xp.linalg.eigvals(xp.eye(2, dtype=xp.float32))
+    array([1.+0.j, 1.+0.j], dtype=complex64)
+    """
+    return _complex(_eigvals(x))
+
+
+def pinv(x: ArrayLike, /, *args: Any, rtol: ArrayLike | None = None, **kwargs: Any) -> NDArray[Any]:
+    """Return the pseudo-inverse of matrices.
+
+    Parameters
+    ----------
+    x : array
+        Of shape ``(..., M, N)``.
+    rtol : float or array, optional
+        Singular values below this share of the largest count as zero. The default is
+        ``max(M, N) * eps``, where NumPy's is 1e-15. Other arguments are `numpy.linalg.pinv`'s.
+
+    Examples
+    --------
+    >>> import npcompat.array_api as xp
+    >>> xp.linalg.pinv(xp.asarray([[1, 0], [0, 1e-9]], dtype=xp.float32))
+    array([[1., 0.],
+           [0., 0.]], dtype=float32)
+    """
+    if rtol is None and not args and kwargs.get("rcond") is None:
+        x = numpy.asanyarray(x)
+        precision = x.dtype if x.dtype.kind in "fc" else numpy.float64
+        rtol = max(x.shape[-2:], default=0) * float(numpy.finfo(precision).eps)
+    if rtol is not None:
+        kwargs["rtol"] = rtol
+    inverse: NDArray[Any] = _pinv(x, *args, **kwargs)
+    return inverse
