@@ -78,7 +78,7 @@ def _parser() -> argparse.ArgumentParser:
         "compare",
         "say whether a program survives float32, and at which line it stops",
         "The program runs more than once, with all its side effects: four times if the two "
-        "policies agree, and up to eleven if not. Exit status: 0 if they agree, 1 if they do not, "
+        "policies agree, and up to ten if not. Exit status: 0 if they agree, 1 if they do not, "
         "2 if the float64 run itself fails.",
     )
     compare.add_argument(
@@ -142,7 +142,7 @@ def _trace(options: argparse.Namespace) -> int:
 
 
 def _compare(options: argparse.Namespace) -> int:
-    from npcompat._compare import compare
+    from npcompat._compare.session import compare
 
     return compare(
         _program(options),

@@ -7,6 +7,13 @@ import ast
 from types import CodeType
 
 
+class Embedded(ast.IfExp):
+    """An expression that stands for an object.
+
+    The conditional compiles to nothing, but keeps the marker out of constant folding.
+    """
+
+
 class Embedding:
     """The objects that one syntax tree refers to."""
 
@@ -17,8 +24,7 @@ class Embedding:
         """Return an expression that will evaluate to `value`."""
         marker = f"\0npcompat {id(value)}"
         self._objects[marker] = value
-        # The conditional compiles to nothing, but keeps the marker out of constant folding.
-        return ast.IfExp(ast.Constant(True), ast.Constant(marker), ast.Constant(None))
+        return Embedded(ast.Constant(True), ast.Constant(marker), ast.Constant(None))
 
     def call(self, function: object, *arguments: ast.expr) -> ast.Call:
         return ast.Call(self.load(function), list(arguments), [])

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from npcompat._instrument import calls, operators
 from npcompat._instrument.bindings import Comprehension, ModuleNames
-from npcompat._instrument.embedding import Embedding
+from npcompat._instrument.embedding import Embedded, Embedding
 from npcompat._instrument.plain import Prover, is_literal
 from npcompat._instrument.scopes import Scope, comprehension_scope, function_scope, module_scope
 
@@ -242,7 +242,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         if meaning in _EAGER_CONSUMERS and node.args:
             self._consumed_at_once = node.args[0]
         self.generic_visit(node)
-        if not calls.may_need_substitute(function, meaning):
+        if isinstance(function, Embedded) or not calls.may_need_substitute(function, meaning):
             return node
         node.func = self.embedding.call(calls.substitute, node.func)
         if isinstance(function, ast.Name) and self.scope.rereads:

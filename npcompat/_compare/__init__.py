@@ -1,0 +1,1 @@
+"""`npcompat compare`: whether a program survives float32, and where it stops surviving."""
