@@ -52,7 +52,24 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
     def names() -> list[str]:
         return sorted({*dir(theirs), *own} - (_NEVER_MIRRORED - ours.keys()))
 
-    ours.update(__getattr__=attribute, __dir__=names)
+    ours.update(__getattr__=attribute, __dir__=names, _source=theirs)
+    sys.modules[name].__class__ = _Mirror
+
+
+class _Mirror(ModuleType):
+    """A module whose `__dict__` is filled in for those who read it, as `eval` and SymPy do."""
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(self)
+        for key, value in list(vars(names["_source"]).items()):
+            if key not in names and key[0] != "_" and not isinstance(value, ModuleType):
+                getattr(self, key)
+        return names
+
+    def __reduce__(self) -> Any:
+        # cloudpickle and dill send modules by name, but know them by their exact class.
+        return importlib.import_module, (self.__name__,)
 
 
 def _is_submodule(package: ModuleType, key: str) -> bool:

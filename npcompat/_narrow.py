@@ -28,6 +28,7 @@ _NEVER_DOUBLE = frozenset(
     {bool, int, float, complex, str, bytes, type(None), *numpy.sctypeDict.values()}
     - set(_SINGLE_SCALAR)
 )
+_PLAIN = _NEVER_DOUBLE | {ndarray, list}
 
 
 def is_single(value: object) -> bool:
@@ -78,7 +79,7 @@ def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any
             return result
         if result.base is None and not kwargs:
             for argument in args:
-                if argument is result or type(argument) is tuple:
+                if argument is result or type(argument) not in _PLAIN:
                     break
             else:
                 return result.astype(single)
@@ -126,14 +127,20 @@ def _existed(array: ndarray[Any, Any], arguments: tuple[Any, ...]) -> bool:
     for argument in _flattened(arguments):
         if argument is array or argument is owner:
             return True
-        if isinstance(argument, ndarray) and _overlap(argument, owner):
+        # As plain arrays, so that no __array_function__ is asked.
+        if _is_in_memory(argument) and numpy.may_share_memory(
+            numpy.asarray(argument), numpy.asarray(owner)
+        ):
             return True
     return False
 
 
-def _overlap(first: ndarray[Any, Any], second: ndarray[Any, Any]) -> bool:
-    # Plain views, so that a subclass's __array_function__ is not asked.
-    return numpy.may_share_memory(numpy.asarray(first), numpy.asarray(second))
+def _is_in_memory(value: Any) -> bool:
+    """Return whether this is an array, or a labelled one that holds an array and is not lazy."""
+    if isinstance(value, ndarray):
+        return True
+    is_labelled = hasattr(type(value), "to_numpy") and hasattr(type(value), "__array_ufunc__")
+    return is_labelled and getattr(value, "__dask_graph__", type(None))() is None
 
 
 def _narrowed_subclass(array: Any, single: DType) -> Any:

@@ -72,6 +72,7 @@ def isdtype(dtype: Any, kind: Any) -> Any:
         answer = numpy.isdtype(subject, tuple(options))
     else:
         answer = True in [_is_kind(subject, option) for option in options]
-    if is_key(dtype) and is_key(kind):
+    # NumPy 2.6 warns of a dtype instance as the kind, and must get to do so every time.
+    if is_key(dtype) and is_key(kind) and not isinstance(kind, numpy.dtype):
         KINDS.store((type(dtype), type(kind), dtype, kind), answer)
     return answer

@@ -26,9 +26,8 @@ def _by_scipy(function: Call, a: Any, *options: Any) -> Any:
 
 def _along_one_axis(function: Call, a: Any, n: Any = None, axis: Any = -1, norm: Any = None) -> Any:
     # SciPy gives the inverse of a single real coefficient a meaning; NumPy refuses it.
-    if n is None and type(a) is ndarray and 1 in a.shape:
-        if -a.ndim <= axis < a.ndim and a.shape[axis] == 1:
-            return None
+    if n is None and type(a) is ndarray and -a.ndim <= axis < a.ndim and a.shape[axis] == 1:
+        return None
     return _by_scipy(function, a, n, axis, norm)
 
 

@@ -7,7 +7,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, widened
-from npcompat._single.general import Call, converts, stacked
+from npcompat._single.general import Call, in_double, stacked
 from npcompat._single.literals import as_single, holds_single
 from npcompat._single.parameters import parameters
 
@@ -16,18 +16,22 @@ _LARGEST = float(numpy.finfo(FLOAT32).max)
 
 def _fitted_range(values: Any, bins: Any) -> tuple[float, float] | None:
     """Return a range wider than the automatic one, if that has no room for so many edges."""
-    if not isinstance(bins, int | numpy.integer | str) or not values.size:
+    if not isinstance(bins, int | numpy.integer) or not values.size:
         return None
     low, high = float(values.min()), float(values.max())
     if low == high:
         low, high = low - 0.5, high + 0.5
-    if isinstance(bins, str):  # an estimator; none asks for more than about this
-        bins = 1 if high - low <= 1 and values.min() == values.max() else 2 * values.size**0.5
     needed = 4 * bins * float(numpy.spacing(numpy.float32(min(max(-low, high), _LARGEST / 2))))
     if not high - low < needed:
         return None
     middle = (low + high) / 2
     return max(middle - needed / 2, -_LARGEST), min(middle + needed / 2, _LARGEST)
+
+
+def _estimated_bins(values: Any, estimator: str, weights: Any) -> int:
+    """Return the number of bins that an estimator picks for the same data in double."""
+    wide = widened(stacked(values))
+    return len(numpy.histogram_bin_edges(wide, estimator, weights=weights)) - 1  # type: ignore[arg-type,unused-ignore]
 
 
 def _single_edges(edges: Any) -> Any:
@@ -42,17 +46,19 @@ def _single_edges(edges: Any) -> Any:
 def histogram(function: Call) -> Call:
     """For `histogram`, `histogram_bin_edges`, `histogram2d` and `histogramdd`."""
     name = function.__name__
-    *samples, bins, limits = parameters(
-        function, *range(1 + (name == "histogram2d")), "bins", "range"
+    *samples, bins, limits, weights = parameters(
+        function, *range(1 + (name == "histogram2d")), "bins", "range", "weights"
     )
-    proceed = converts(lambda weights: widened(stacked(weights)), "weights")(function)
-    in_double = converts(widened, *range(len(samples)), then=lambda _: proceed)(function)
+    proceed = in_double("weights")(function)
+    all_in_double = in_double(*range(len(samples)), "range", "weights")(function)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         data = [sample.get(args, kwargs) for sample in samples]
         if not any(map(holds_single, data)):
             return proceed(*args, **kwargs)
         counts, given = bins.get(args, kwargs, 10), limits.get(args, kwargs)
+        if isinstance(counts, str) and given is None and len(samples) == 1:
+            counts = _estimated_bins(data[0], counts, weights.get(args, kwargs))
         args = bins.put(args, kwargs, _single_edges(counts))
         if given is not None:
             args = limits.put(args, kwargs, _single_edges(given))
@@ -60,8 +66,8 @@ def histogram(function: Call) -> Call:
             args = limits.put(args, kwargs, fitted)
         try:
             return proceed(*args, **kwargs)
-        except ValueError:  # more bins in the caller's own range than float32 has values
-            return in_double(*args, **kwargs)
+        except (IndexError, ValueError):  # more bins in a given range than float32 has values
+            return all_in_double(*args, **kwargs)
 
     return call
 

@@ -1,5 +1,6 @@
 """Dot products and other contractions, whose long float32 sums BLAS and einsum let drift."""
 
+import itertools
 import math
 from collections.abc import Callable
 from typing import Any
@@ -14,6 +15,10 @@ from npcompat._single.tiles import TILE
 
 # BLAS adds up this many terms without drift, in several lanes or blocks.
 LONG = 2048
+
+# The numbers of dimensions with which each function is a plain matrix product.
+_UP_TO_TWO = [(1, 1), (1, 2), (2, 1), (2, 2)]
+_AS_MATRICES = {"vecdot": _UP_TO_TWO[:3], "matvec": [(2, 1)], "vecmat": [(1, 2)]}
 
 
 def contracts(function: Call) -> Call:
@@ -58,15 +63,14 @@ def _with_options(function: Call, fallback: Call, args: Any, kwargs: Any) -> Any
 
 
 def _in_parts(function: Call, a: Array, b: Array) -> Any:
-    axis_b = -1 if b.ndim == 1 or function.__name__ in ("inner", "vecdot", "matvec") else -2
+    name = function.__name__
+    axis_b = -1 if b.ndim == 1 or name in ("inner", "vecdot", "matvec") else -2
     length = a.shape[-1]
     if not _is_mostly_sum(length, a, b) or b.shape[axis_b] != length:
         return None
-    if a.ndim == b.ndim == 1:
-        conjugates = function.__name__ in ("vdot", "vecdot")
-        return rounded(long_dot(a if conjugates or a.dtype.kind != "c" else a.conj(), b))
-    if function is numpy.dot and max(a.ndim, b.ndim) == 2:
-        function = numpy.matmul  # the same product, but it does not copy slices
+    if (a.ndim, b.ndim) in _AS_MATRICES.get(name, _UP_TO_TWO) and a.size and b.size:
+        left = a.conj() if name in ("vdot", "vecdot", "vecmat") and a.dtype.kind == "c" else a
+        return rounded(long_product(left, b.T if axis_b == -1 else b))
     after = (slice(None),) * (-axis_b - 1)
     result = 0
     for start in range(0, length, LONG):
@@ -75,11 +79,22 @@ def _in_parts(function: Call, a: Array, b: Array) -> Any:
     return rounded(result)
 
 
-def long_dot(a: Array, b: Array) -> Any:
-    """Return `vdot` of two single vectors in double, from short dot products in one call."""
-    whole = len(a) - len(a) % 512
-    parts = numpy.vecdot(a[:whole].reshape(-1, 512), b[:whole].reshape(-1, 512))
-    return widened(parts).sum() + numpy.vdot(widened(a[whole:]), widened(b[whole:]))
+def long_product(a: Array, b: Array) -> Any:
+    """Return `a @ b` in double for single vectors or matrices, from stacks of short products."""
+    left, right = a.reshape(-1, len(b)), b.reshape(len(b), -1)
+    rows, columns = len(left), right.shape[1]
+    # BLAS sums in blocks for a matrix, and in lanes where both run along the sum; else singly.
+    in_lanes = left.strides[1] == a.itemsize and right.strides[0] == b.itemsize
+    part = LONG if min(rows, columns) > 16 or (in_lanes and rows * columns > 1) else 512
+    whole = len(b) - len(b) % part
+    result = widened(left[:, whole:] @ right[whole:])
+    lefts = left[:, :whole].reshape(rows, -1, part).swapaxes(0, 1)
+    rights = right[:whole].reshape(-1, part, columns)
+    group = max(TILE // result.size, 1)
+    for start in range(0, len(lefts), group):
+        products = lefts[start : start + group] @ rights[start : start + group]
+        result += products.sum(0, result.dtype) if group > 1 else products[0]
+    return result.reshape(a.shape[:-1] + b.shape[1:])[()]
 
 
 def _by_rows(function: Call, a: Array, b: Array) -> Array | None:
@@ -130,8 +145,7 @@ def _long_tensordot(a: Array, b: Array, axes: Any = 2) -> bool:
 
 def _long_chain(arrays: Any, **_: Any) -> bool:
     return any(
-        _is_mostly_sum(len(right), left, right)
-        for left, right in zip(arrays, arrays[1:], strict=False)
+        _is_mostly_sum(len(right), left, right) for left, right in itertools.pairwise(arrays)
     )
 
 

@@ -1,5 +1,6 @@
 """Sums, means, variances and running sums that do not drift in single precision."""
 
+import operator
 from typing import Any
 
 import numpy
@@ -274,6 +275,7 @@ def running(ufunc: numpy.ufunc, *, flattens: bool = True, default_axis: Any = No
     def attempt(_: Call, a: Any, axis: Any = default_axis, dtype: Any = None) -> Any:
         if type(a) is not ndarray or a.size <= SMALL or a.dtype.kind not in "biufc":
             return None
+        axis = axis if axis is None else operator.index(axis)
         asked = a.dtype if dtype is None else numpy.dtype(dtype)
         double = DOUBLE_OF.get(type(asked), asked)
         if type(double) not in SINGLE_OF or not numpy.can_cast(a.dtype, double):

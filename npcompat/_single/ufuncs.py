@@ -9,13 +9,11 @@ from numpy import ndarray
 from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, settle, widened
 from npcompat._single.general import ABSENT, Array, Call, shortcut
 from npcompat._single.literals import as_single
-from npcompat._single.tiles import SMALL, fill
+from npcompat._single.tiles import SMALL, Index, fill
 
 _PLAIN = (ndarray, numpy.memmap)
 _SCALARS = (int, float, complex, numpy.generic)
 _WEAK = frozenset({float, int, bool, numpy.float32})
-# The loops of these clear the processor's flags, and with them an overflow in the cast.
-_FLAG_CLEARING = frozenset({"absolute", "fmax", "fmin", "maximum", "minimum"})
 
 
 def elementwise(ufunc: Any) -> Call:
@@ -70,7 +68,7 @@ def elementwise(ufunc: Any) -> Call:
 def _into_single(
     ufunc: Any, *args: Any, dtype: Any = None, where: Any = True, out: None = None
 ) -> Any:
-    """Have NumPy round each buffer of results into the output as it goes."""
+    """Round each tile of a double result into the output as it is made."""
     if len(args) != ufunc.nin or out is not None or ufunc.signature is not None:
         return None
     operands = [numpy.asarray(x) if type(x) in (list, tuple, range) else x for x in args]
@@ -88,17 +86,17 @@ def _into_single(
         return None
 
     outputs = tuple(_allocated(arrays, SINGLE_OF.get(type(found), found)) for found in dtypes)
-    if where is not True:
-        for output in outputs:
-            output.fill(0)  # NumPy reads these, and stray bits could raise warnings
-    elif ufunc.__name__ in _FLAG_CLEARING:
-        spread = numpy.broadcast_arrays(*arrays) if len(arrays) > 1 else arrays
-        found = iter(spread)
-        whole = [next(found) if isinstance(x, ndarray) else x for x in operands]
-        return fill(
-            outputs[0],
-            lambda at: ufunc(*[x[at] if isinstance(x, ndarray) else x for x in whole], dtype=dtype),
-        )
+    if where is True and ufunc.nout == 1:
+        # Not `out=`: some loops clear the processor's flags, and with them an overflow in the cast.
+        shape = outputs[0].shape
+        whole = [numpy.broadcast_to(x, shape) if isinstance(x, ndarray) else x for x in operands]
+
+        def compute(index: Index) -> Any:
+            return ufunc(*[x[index] if isinstance(x, ndarray) else x for x in whole], dtype=dtype)
+
+        return fill(outputs[0], compute)
+    for output in outputs:
+        output.fill(0)  # under `where` NumPy reads these, and stray bits could raise warnings
     return ufunc(*operands, out=outputs, dtype=dtype, where=where)
 
 

@@ -1,6 +1,7 @@
 """`Generator`, `RandomState` and `default_rng`, whose draws follow the policy at each call."""
 
 import functools
+import sys
 from types import MethodType
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy.random
 from npcompat._policy import current
 from npcompat._single.general import Call, Rule
 from npcompat._stand_in import StandIn
+from npcompat._wrap.callers import is_numpy_library
 from npcompat._wrap.function import Function
 from npcompat._wrap.table import DISTRIBUTIONS
 
@@ -24,6 +26,13 @@ class _Draw(Function):
         self.on, self.off = MethodType(method.on, generator), MethodType(method.off, generator)
         self.__self__ = generator
         vars(self).update(vars(method), __wrapped__=self.on)
+
+    # SciPy and scikit-learn take a generator as an argument, and count on float64 from it.
+    @property
+    def __call__(self) -> Call:
+        if current().allow or is_numpy_library(sys._getframe().f_back):
+            return self.on
+        return self.off
 
     def __reduce__(self) -> Any:
         return getattr, (self.__self__, self.__wrapped__.__name__)

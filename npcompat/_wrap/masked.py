@@ -1,4 +1,4 @@
-"""`ma.masked_array`: a class, but the usual way to make a masked array, so it follows the policy."""
+"""`ma.masked_array`: a class, but used as a function, so it follows the policy."""
 
 import numpy.ma
 

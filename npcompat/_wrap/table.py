@@ -29,11 +29,10 @@ from npcompat._single.literals import comparison, matches_literals
 AS_IS = None
 
 # Modules in which every function is NumPy's own.
-WITHOUT_FLOATS = tuple(
-    f"numpy.{name}."
-    for name in ["char", "compat", "conftest", "core", "ctypeslib", "distutils", "dtypes", "exceptions", "f2py", "rec", "strings", "typing", "version", "lib.array_utils", "lib.format", "lib.introspect", "lib.mixins", "lib.npyio", "lib.user_array", "linalg.lapack_lite", "ma.mrecords", "ma.timer_comparison", "random.bit_generator", "testing"]
-)
-
+_INERT = """char compat conftest core ctypeslib distutils dtypes exceptions f2py lib.array_utils
+lib.format lib.introspect lib.mixins lib.npyio lib.user_array linalg.lapack_lite ma.mrecords
+ma.timer_comparison random.bit_generator rec strings testing typing version"""
+WITHOUT_FLOATS = tuple(f"numpy.{name}." for name in _INERT.split())
 
 # Names that npcompat defines anew, and where.
 REPLACEMENTS = {
@@ -90,7 +89,7 @@ _MAIN = _table(
     ),
     (
         creation.views,
-        """array_split diagonal dsplit expand_dims flip fliplr flipud hsplit imag matrix_transpose
+        """array_split diagonal dsplit expand_dims flip fliplr flipud hsplit matrix_transpose
         moveaxis ravel real real_if_close reshape rollaxis rot90 split squeeze swapaxes transpose
         trim_zeros unstack vsplit""",
     ),
@@ -151,7 +150,7 @@ _MAIN = _table(
     (
         general,
         """amax amin apply_along_axis apply_over_axes bincount block choose column_stack corrcoef
-        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient insert kron
+        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert kron
         loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
         take_along_axis top_k tril triu unique unique_all unique_counts unique_inverse
@@ -243,11 +242,10 @@ _MASKED = _table(
     (creation.masked_array, "array"),
     (
         creation.views,
-        """atleast_1d atleast_2d atleast_3d diagonal filled getdata harden_mask hsplit ravel
+        """atleast_1d atleast_2d atleast_3d diagonal getdata harden_mask ravel
         reshape soften_mask squeeze swapaxes transpose""",
     ),
     (moving.repeats, "masked_all_like"),
-    (ranges.arange, "arange"),
     (reductions.accumulates, "cumprod cumsum mean prod product sum trace"),
     (reductions.spread_in_double, "anom anomalies std var"),
     (in_double("a", "weights"), "average"),
@@ -265,11 +263,11 @@ _MASKED = _table(
     (matches_literals(0, 1, 2), "masked_inside masked_outside"),
     (
         general,
-        """absolute add angle append apply_along_axis apply_over_axes arccos arccosh arcsin arcsinh
-        arctan arctan2 arctanh around ceil choose clip column_stack compress compress_cols
+        """absolute add angle append apply_along_axis apply_over_axes arange arccos arccosh arcsin
+        arcsinh arctan arctan2 arctanh around ceil choose clip column_stack compress compress_cols
         compress_nd compress_rowcols compress_rows compressed concatenate conjugate copy cos cosh
-        diag diagflat diff divide dstack ediff1d exp fabs fix_invalid flatten_structured_array
-        floor floor_divide fmod fromfunction hstack hypot log log10 log2 mask_cols mask_rowcols
+        diag diagflat diff divide dstack ediff1d exp fabs filled fix_invalid flatten_structured_array
+        floor floor_divide fmod fromfunction hsplit hstack hypot log log10 log2 mask_cols mask_rowcols
         mask_rows masked_invalid masked_where max maximum median min minimum minmax mod mr_
         multiply negative outer outerproduct power ptp remainder repeat resize round round_
         row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide unique vander vstack
@@ -291,10 +289,8 @@ _ASSERTIONS = _table(
     (cutoffs.asserts("rtol"), "assert_allclose"),
     (cutoffs.asserts("decimal"), "assert_almost_equal assert_array_almost_equal"),
     (cutoffs.asserts("significant"), "assert_approx_equal"),
-    (
-        cutoffs.asserts(),
-        "assert_array_almost_equal_nulp assert_array_equal assert_array_less assert_array_max_ulp",
-    ),
+    (cutoffs.asserts(), "assert_array_almost_equal_nulp assert_array_equal assert_array_less"),
+    (matches_literals(0, 1), "assert_array_max_ulp"),
     (matches_literals(1, 2), "assert_array_compare"),
     (cutoffs.asserts_nested, "assert_equal"),
 )

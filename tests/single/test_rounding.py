@@ -1,0 +1,78 @@
+"""Wider input is computed in double and rounded once."""
+
+import numpy
+import pytest
+
+import npcompat as np
+
+
+def test_a_range_does_not_drift():
+    assert np.arange(1000, 1001, 0.001)[-1] == numpy.float32(1000.999)
+    exact = numpy.linspace(float(numpy.float32(0.1)), 1000, 999)
+    assert (np.linspace(np.float32(0.1), np.float32(1000), 999) == exact.astype("f4")).all()
+
+
+@pytest.mark.parametrize("size", [2, 10**5])
+def test_inputs_are_never_narrowed_first(size):
+    times = 1.7e9 + 30 * numpy.arange(size)
+    assert (np.diff(times) == 30).all() and (np.diff(times.tolist()) == 30).all()
+    assert (np.subtract(times[1:], times[:-1]) == 30).all()
+    assert (np.subtract(times.astype(int), 1.7e9)[:2] == [0, 30]).all()
+
+
+def test_an_explicit_double_dtype_computes_in_double():
+    x = np.full(10**6, 0.1)
+    assert (np.cumsum(x, dtype=np.float64) == x.cumsum(dtype=float).astype("f4")).all()
+    assert np.sum(x, dtype=float).dtype == "float32"
+
+
+@pytest.mark.parametrize("size", [2, 10**6])
+@pytest.mark.parametrize(
+    "call",
+    [
+        np.array,
+        np.abs,
+        np.negative,
+        np.ceil,
+        np.rint,
+        np.square,
+        np.conjugate,
+        np.cumsum,
+        lambda x: np.array(x.tolist()),
+        lambda x: np.maximum(x, 0),
+        lambda x: np.fmax(x, 0),
+        lambda x: np.add(x, 1),
+        lambda x: np.clip(x, 0, None),
+        lambda x: np.where(x > 0, x, 0),
+        lambda x: np.concatenate([x, x]),
+    ],
+)
+def test_overflow_warns(call, size):
+    x = numpy.ones(size)
+    x[0] = 1e100
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        assert numpy.isinf(call(x)[0])
+
+
+def test_uninitialised_memory_is_not_cast():
+    numpy.full(100, 1e300)  # freed, for the next array of this size to get
+    with numpy.errstate(all="raise"):
+        assert np.empty_like(numpy.ones(100)).dtype == np.ma.masked_all(100).dtype == "float32"
+
+
+def test_nan_to_num_stays_finite():
+    assert np.nan_to_num([numpy.inf, numpy.nan]).tolist() == [np.finfo(float).max, 0]
+    assert numpy.isfinite(np.nan_to_num(numpy.array([-numpy.inf]))).all()
+
+
+def test_rounding_to_many_decimals_does_not_overflow():
+    x = np.array([1e30, 0.1])
+    assert (np.round(x, 12) == x).all()
+
+
+def test_integers_and_other_dtypes_are_untouched():
+    for dtype in ["int64", "bool", "float16", "longdouble", "m8[s]"]:
+        for size in (2, 10**5):
+            x = np.ones(size, dtype)
+            assert np.add(x, x).dtype == np.concatenate([x, x]).dtype == dtype
+    assert np.arange(3).dtype == np.mgrid[0:2, 0:2].dtype == np.r_[1, 2].dtype == "int64"
