@@ -139,13 +139,13 @@ _ARGUMENTS = {
         "n + 1, 0.1": "fftfreq rfftfreq",
     },
     "ma.": {
-        "x": f"""{_UNARY} {_SUMS} product around round round_ anom anomalies array asarray asanyarray
-            copy compressed diff ediff1d filled fix_invalid getdata harden_mask soften_mask
+        "x": f"""{_UNARY} {_SUMS} product around round round_ anom anomalies array asarray
+            asanyarray copy compressed diff ediff1d filled fix_invalid getdata harden_mask soften_mask
             masked_invalid ones_like zeros_like sort unique unwrap masked_array""",
         "v": "array asarray masked_array arccosh",
         "records": "flatten_structured_array",
-        "x, w": f"""{_BINARY} mod true_divide {_SETS} allclose allequal append corrcoef cov dot inner
-            innerproduct""",
+        "x, w": f"""{_BINARY} mod true_divide {_SETS} allclose allequal append corrcoef cov dot
+            inner innerproduct""",
         "x, x": "assert_array_equal",
         "x, 0.5": """masked_equal masked_greater masked_greater_equal masked_less masked_less_equal
             masked_not_equal masked_values""",

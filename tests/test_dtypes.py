@@ -104,8 +104,8 @@ def test_caches_keep_no_array_alive_and_stay_bounded(monkeypatch):
     assert alive() is None
     monkeypatch.setattr(cache, "LIMIT", 10)
     for length in range(1, 50):
-        assert np.promote_types(f"U{length}", "U1").itemsize == 4 * length
-    assert len(promotion.PROMOTIONS.table[str][str]) <= 10
+        assert np.result_type(f"U{length}", "U1").itemsize == 4 * length
+    assert len(promotion.RESULTS.table[str][str]) <= 10
 
 
 @pytest.mark.parametrize("spelling", [numpy.float64, "f8", float, ">f8", None, "double"])

@@ -105,7 +105,7 @@ def test_each_import_form(off):
     ]
     assert {array.dtype.name for array in made} == {"float32"}
     assert np.abs is np.absolute and np.concat is np.concatenate and np.ma.amax is np.amax
-    with pytest.raises(ModuleNotFoundError, match="npcompat.nothing"):
+    with pytest.raises(ModuleNotFoundError, match=r"npcompat\.nothing"):
         importlib.import_module("npcompat.nothing")
 
 

@@ -12,13 +12,13 @@ from numpy import ndarray
 
 from npcompat._dtypes.cache import Answers, is_key
 from npcompat._dtypes.canonical import as_numpy, documented_as, single_dtype
-from npcompat._narrow import DType
+from npcompat._narrow import SINGLE_OF
 from npcompat._policy import current
 
 _ABSENT: Any = object()
 
-RESULTS, PROMOTIONS, CASTS = Answers(), Answers(), Answers()
-_results, _promotions, _casts = RESULTS.table, PROMOTIONS.table, CASTS.table
+RESULTS, CASTS = Answers(), Answers()
+_results, _casts, _promote = RESULTS.table, CASTS.table, numpy.promote_types
 
 
 def _ask(theirs: Callable[..., Any], ours: Callable[..., Any], *args: Any) -> Any:
@@ -42,12 +42,6 @@ def _by_policy(answer: Any) -> Any:
     )
 
 
-def _remember(answers: Answers, kinds: tuple[type, type], a: Any, b: Any, answer: DType) -> None:
-    # The entry holds its keys: a dtype with metadata finds it too, and must then miss.
-    if is_key(a) and (b is _ABSENT or is_key(b)):
-        answers.store((*kinds, a, b), (a, b, answer, single_dtype(answer)))
-
-
 @documented_as(numpy.result_type)
 def result_type(first: Any = _ABSENT, second: Any = _ABSENT, /, *rest: Any) -> Any:
     if rest:
@@ -63,21 +57,22 @@ def result_type(first: Any = _ABSENT, second: Any = _ABSENT, /, *rest: Any) -> A
         pass
     given = [argument for argument in (first, second) if argument is not _ABSENT]
     answer = _ask(numpy.result_type, result_type, *given)
-    _remember(RESULTS, (kind_a, kind_b), a, b, answer)
+    if is_key(a) and (b is _ABSENT or is_key(b)):
+        # The entry holds its keys: a dtype with metadata finds it too, and must then miss.
+        RESULTS.store((kind_a, kind_b, a, b), (a, b, answer, single_dtype(answer)))
     return _by_policy(answer)
 
 
 @documented_as(numpy.promote_types)
 def promote_types(a: Any, b: Any, /) -> Any:
+    # NumPy's own table, in C, answers sooner than any look-up here could.
     try:
-        key_a, key_b, on, off = _promotions[type(a)][type(b)][a][b]
-        if key_a is a and key_b is b:
-            return on if on is off or current().allow else off
-    except (KeyError, TypeError):
-        pass
-    answer = numpy.promote_types(as_numpy(a), as_numpy(b))
-    _remember(PROMOTIONS, (type(a), type(b)), a, b, answer)
-    return _by_policy(answer)
+        answer = _promote(a, b)
+    except TypeError:
+        answer = None
+    if answer is None:
+        answer = _promote(as_numpy(a), as_numpy(b))
+    return answer if current().allow or type(answer) not in SINGLE_OF else single_dtype(answer)
 
 
 @documented_as(numpy.can_cast)

@@ -33,10 +33,11 @@ def creates(function: Call) -> Call:
     """For `zeros` and its like, whose default dtype is float64."""
     double = numpy.dtype(float)
     proceed = _created(function, lambda _: double, 0)
+    is_second = parameters(function, "dtype")[0].position == 1
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == 1 and not kwargs:
-            return function(args[0], dtype=FLOAT32)
+        if is_second and len(args) == 1 and not kwargs:
+            return function(args[0], FLOAT32)
         return proceed(*args, **kwargs)
 
     return call
@@ -79,7 +80,12 @@ def copies(function: Call) -> Call:
         if len(args) == 1 and not kwargs:
             data = args[0]
             if type(data) is ndarray:
-                return function(data, SINGLE_OF.get(type(data.dtype)))
+                dtype = data.dtype
+                return (
+                    function(data)
+                    if dtype is FLOAT32
+                    else function(data, SINGLE_OF.get(type(dtype)))
+                )
             if type(data) is list and not (data and type(data[0]) is ndarray):
                 return settle(function(data), (), kwargs)
         copy = kwargs.get("copy", True)

@@ -23,6 +23,7 @@ from npcompat._single.parameters import Arguments, Keywords, parameters, positio
 from npcompat._single.tiles import TILE, Index, fill, filled
 
 _BELOW_ONE = numpy.nextafter(numpy.float32(1), numpy.float32(0))
+_NUMBERS = frozenset({int, float})
 _NOT_PARAMETERS = ("self", "size", "dtype", "method", "out")
 
 
@@ -33,17 +34,24 @@ def _shape(size: Any) -> tuple[int, ...]:
     return tuple(map(int, lengths)) if valid else ()
 
 
+def _is_few(size: Any) -> bool:
+    if type(size) is int:
+        return size <= TILE
+    return type(size) is tuple and _NUMBERS.issuperset(map(type, size)) and math.prod(size) <= TILE
+
+
 def draws(function: Call) -> Call:
     """For distributions of independent floats, with parameters that broadcast."""
     names = [name for name in positional_names(function) if name not in _NOT_PARAMETERS]
     size, dtype, out, *settings = parameters(function, "size", "dtype", "out", *names)
+    plain, first = {"size", *names}, size.position - len(names)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         count = size.get(args, kwargs)
-        if type(count) is int and count <= TILE and len(args) <= size.position + 1 and not kwargs:
-            return function(*args).astype(FLOAT32)
+        if _is_few(count) and len(args) <= size.position + 1 and kwargs.keys() <= plain:
+            return function(*args, **kwargs).astype(FLOAT32)
         target = out.get(args, kwargs)
-        if count is None and not args[size.position - len(names) :] and not kwargs:
+        if count is None and not kwargs and _NUMBERS.issuperset(map(type, args[first:])):
             return function(*args)
         given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in (int, float)}
         is_double = as_dtype(dtype.get(args, kwargs, FLOAT64)) == FLOAT64
@@ -96,7 +104,8 @@ def below_one(then: Rule) -> Rule:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             result = proceed(*args, **kwargs)
-            if isinstance(result, ndarray) and result.dtype is FLOAT32:
+            is_rounded = isinstance(result, ndarray) and result.dtype is FLOAT32
+            if is_rounded and result.size and result.item(result.argmax()) == 1:
                 numpy.minimum(result, _BELOW_ONE, out=result)
             return result
 
@@ -119,11 +128,7 @@ def uniform(function: Call) -> Call:
             return result
         start, stop = low.get(args, kwargs, 0.0), high.get(args, kwargs, 1.0)
         if type(start) in (int, float) and type(stop) in (int, float):
-            if result.size <= 64:
-                values = result.ravel().tolist()
-                least, most = min(values), max(values)
-            else:
-                least, most = float(result.min()), float(result.max())
+            least, most = result.item(result.argmin()), result.item(result.argmax())
             margin = abs(stop) * EPSILON
             if start <= least and most < stop - margin:
                 return result

@@ -91,6 +91,8 @@ def _arange(
     length = (stop - start) / step if step else 0
     if not SMALL < length < 2**53:
         return function(start, stop, step).astype(FLOAT32)
+    if start.is_integer() and step.is_integer() and abs(start) + abs(stop) + abs(step) < 2**24:
+        return function(start, stop, step, FLOAT32)  # exact
     # As NumPy does it: the step is what is left of it after one addition.
     return _sampled(math.ceil(length), _line(start, (start + step) - start))
 

@@ -1,12 +1,12 @@
-"""Sums, means, variances and running sums that do not drift in single precision."""
+"""Sums, means, variances and norms that do not drift in single precision."""
 
-import operator
+import math
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF, is_single, rounded, settle
+from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, is_single, rounded, settle, widened
 from npcompat._single.general import (
     Array,
     Call,
@@ -22,13 +22,15 @@ from npcompat._single.parameters import parameters
 from npcompat._single.sums import (
     SHORT,
     Axes,
+    Factors,
     count,
     reduced_axes,
     short_total,
-    squared_magnitude,
+    squares,
     total,
+    totals,
 )
-from npcompat._single.tiles import SMALL, memory_order, tiles
+from npcompat._single.tiles import SMALL
 
 _add = numpy.add.reduce
 
@@ -117,13 +119,13 @@ def _mean(
     return _finished(sums, axes, keepdims)
 
 
-def _nan_as_zero(values: Array) -> Array:
+def _without_nan(values: Array) -> Array:
     missing = numpy.isnan(values)
     return numpy.where(missing, 0, values) if missing.any() else values
 
 
-def _present(a: Array, axes: Axes) -> Array:
-    return total(axes, a, term=lambda tile: (tile == tile).astype(FLOAT32))
+def _nan_sums_and_counts(a: Array, axes: Axes) -> list[Array]:
+    return totals(axes, lambda x: [(_without_nan(x),), ((x == x).astype(FLOAT32),)], a)
 
 
 def _large_axes(a: Any, axis: Any, dtype: Any = None, out: Any = None) -> Axes:
@@ -138,31 +140,34 @@ def _nansum(
     _: Call, a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
 ) -> Any:
     axes = _large_axes(a, axis, dtype, out)
-    return _finished(total(axes, a, term=_nan_as_zero), axes, keepdims) if axes else None
+    if not axes:
+        return None
+    return _finished(*totals(axes, lambda x: [(_without_nan(x),)], a), axes, keepdims)
 
 
 def _nanmean(
     _: Call, a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: Any = False
 ) -> Any:
     axes = _large_axes(a, axis, dtype, out)
-    if not axes or not (counts := _present(a, axes)).all():
+    if not axes:
         return None
-    return _finished(total(axes, a, term=_nan_as_zero) / counts, axes, keepdims)
+    sums, counts = _nan_sums_and_counts(a, axes)
+    return _finished(sums / counts, axes, keepdims) if counts.all() else None
 
 
 def _variance(a: Array, axes: Axes, ddof: Any, skips_nan: bool) -> Array | None:
-    counts: Any = _present(a, axes) if skips_nan else count(a, axes)
-    if numpy.any(counts <= max(ddof, 0)):
+    counts: Any
+    sums, counts = _nan_sums_and_counts(a, axes) if skips_nan else (total(axes, a), count(a, axes))
+    if numpy.any(counts <= max(ddof, 0)) or not numpy.isfinite(sums).all():
         return None
-    keep = _nan_as_zero if skips_nan else numpy.asarray
-    centre = rounded(total(axes, a, term=keep) / counts)
-    if not numpy.isfinite(centre).all():
-        return None
+
+    def deviations(x: Array, centre: Array) -> list[Factors]:
+        distances = _without_nan(x - centre) if skips_nan else x - centre
+        return [(distances,), squares(distances)]
+
     # The centre is only a float32, so the distance from it to the mean is taken out again.
-    offset = total(axes, a, centre, term=lambda x, c: keep(x - c))
-    squares = total(axes, a, centre, term=lambda x, c: squared_magnitude(keep(x - c)))
-    squares -= squared_magnitude(offset) / counts
-    variance: Array = numpy.maximum(squares, 0) / (counts - ddof)
+    offset, scatter = totals(axes, deviations, a, rounded(sums / counts))
+    variance: Array = numpy.maximum(scatter - abs(offset) ** 2 / counts, 0) / (counts - ddof)
     return variance
 
 
@@ -170,7 +175,7 @@ def spread(*, root: bool, skips_nan: bool = False) -> Rule:
     """For `var`, `std` and their NaN-skipping forms."""
 
     def attempt(
-        _: Call,
+        function: Call,
         a: Any,
         axis: Any = None,
         dtype: Any = None,
@@ -178,6 +183,8 @@ def spread(*, root: bool, skips_nan: bool = False) -> Rule:
         ddof: Any = 0,
         keepdims: Any = False,
     ) -> Any:
+        if type(a) is ndarray and a.size <= SMALL and dtype is None and out is None:
+            return settle(function(widened(a), axis, None, None, ddof, keepdims), (), {})
         axes = _large_axes(a, axis, dtype, out)
         variance = _variance(a, axes, ddof, skips_nan) if axes else None
         if variance is None:
@@ -218,7 +225,7 @@ def _average(
         return None
     if not scale.all():
         return None
-    return _finished(total(axes, a, weights, term=numpy.multiply) / scale, axes, keepdims)
+    return _finished(total(axes, a, weights) / scale, axes, keepdims)
 
 
 def _trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
@@ -228,38 +235,40 @@ def _trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) ->
     y = numpy.moveaxis(y, axes[0], -1)
     last = (y.ndim - 1,)
     if x is None and isinstance(dx, float | int | numpy.floating):
-        twice = total(last, y[..., 1:], y[..., :-1], term=numpy.add) * dx
+        twice = (total(last, y[..., 1:]) + total(last, y[..., :-1])) * dx
     elif type(x) is ndarray and x.shape == y.shape[-1:] and x.dtype.char in "fd":
         ends = (y[..., 1:], y[..., :-1], x[1:], x[:-1])
-        twice = total(last, *ends, term=lambda y1, y0, x1, x0: (y1 + y0) * (x1 - x0))
+        (twice,) = totals(last, lambda y1, y0, x1, x0: [(y1 + y0, x1 - x0)], *ends)
     else:
         return None
     return _finished(twice / 2, last, False)
 
 
 def _norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
-    if not _takes(x, None, None) or not x.size:
+    if not _takes(x, None, None):
         return None
+    if x.size <= SMALL:
+        if ord is not None or axis is not None or keepdims or x.dtype is not FLOAT32:
+            return None
+        flat = x.astype(FLOAT64).ravel()
+        return numpy.float32(math.sqrt(flat.dot(flat)))
     axes = reduced_axes(x, axis)
     is_vector = len(axes) == 1
-    if ord == 1 and is_vector and x.size > SMALL:
-        return _finished(total(axes, x, term=numpy.abs), axes, keepdims)
+    if ord == 1 and is_vector:
+        return _finished(*totals(axes, lambda tile: [(abs(tile),)], x), axes, keepdims)
     if not (
         (ord is None and (axis is None or len(axes) in (1, 2)))
         or (ord == 2 and is_vector)
         or (ord == "fro" and len(axes) == 2)
     ):
         return None
-    if x.size > SMALL:
-        return _finished(numpy.sqrt(_sum_of_squares(x, axes)), axes, keepdims)
-    if axis is None and not keepdims and x.dtype is FLOAT32:
-        flat = x.astype(FLOAT64).ravel()
-        return numpy.float32(flat.dot(flat) ** 0.5)
-    return None
+    return _finished(numpy.sqrt(_sum_of_squares(x, axes)), axes, keepdims)
 
 
 def _sum_of_squares(x: Array, axes: Axes) -> Array:
-    return total(axes, x, term=squared_magnitude)
+    if x.dtype.kind == "c":
+        return totals(axes, lambda tile: [squares(tile)], x)[0]
+    return total(axes, x, x)
 
 
 def _vector_norm(
@@ -267,38 +276,6 @@ def _vector_norm(
 ) -> Any:
     axes = _large_axes(x, axis) if ord == 2 else ()
     return _finished(numpy.sqrt(_sum_of_squares(x, axes)), axes, keepdims) if axes else None
-
-
-def running(ufunc: numpy.ufunc, *, flattens: bool = True, default_axis: Any = None) -> Rule:
-    """For `cumsum` and its like: accumulate each tile in double, from where the last one ended."""
-
-    def attempt(_: Call, a: Any, axis: Any = default_axis, dtype: Any = None) -> Any:
-        if type(a) is not ndarray or a.size <= SMALL or a.dtype.kind not in "biufc":
-            return None
-        axis = axis if axis is None else operator.index(axis)
-        asked = a.dtype if dtype is None else numpy.dtype(dtype)
-        double = DOUBLE_OF.get(type(asked), asked)
-        if type(double) not in SINGLE_OF or not numpy.can_cast(a.dtype, double):
-            return None
-        if axis is None and flattens:
-            a = a.ravel()
-        (along,) = reduced_axes(a, axis)
-        return _accumulated(ufunc, a, along, double)
-
-    return shortcut(attempt, accumulates)
-
-
-def _accumulated(ufunc: numpy.ufunc, a: Array, axis: int, double: Any) -> Array:
-    out = numpy.empty_like(a, SINGLE_OF[type(double)])
-    source, target = numpy.moveaxis(a, axis, -1), numpy.moveaxis(out, axis, -1)
-    carry = None
-    for index in tiles(source.shape, memory_order(source), deep=a.ndim - 1):
-        work = source[index].astype(double)
-        if index[-1].start:
-            ufunc(carry, work[..., 0], out=work[..., 0])
-        ufunc.accumulate(work, -1, out=work)
-        target[index], carry = work, work[..., -1]
-    return out
 
 
 def _in_double_if_python(q: Any) -> Any:

@@ -1,27 +1,30 @@
 """The sum that every accurate reduction of a large array is built on.
 
-Each tile is folded in half a few times in single precision, which is a pairwise sum along any
-axis at the speed of a vector add. What is left of it is added up in double.
+Short runs of terms are added in single precision, at full vector speed and too few to drift.
+The sums of the runs are added in double. Whatever leaves float32's range is redone in double.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy
-from numpy import ndarray
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from npcompat._narrow import FLOAT64, widened
+from npcompat._narrow import FLOAT32, FLOAT64, is_single, widened
 from npcompat._single.general import Array
-from npcompat._single.tiles import TILE, memory_order, tiles
+from npcompat._single.tiles import SMALL, TILE, memory_order, tiles
 
 Axes = tuple[int, ...]
+# One array, or two that are to be multiplied.
+Factors = tuple[Array, ...]
 
 # A sum of so few terms cannot drift.
 SHORT = 16
-# Folding less data than this costs more in calls than it saves.
-_FOLDED = 4096
+# Along contiguous memory, einsum and BLAS spread a run over at least 16 partial sums.
+_ROW = 16 * SHORT
+# A sum of products that is smaller than this may be made of some that underflowed.
+_TINY = 1e-24
 
 
 def reduced_axes(array: Array, axis: Any) -> Axes:
@@ -36,82 +39,120 @@ def count(array: Array, axes: Axes) -> int:
     return math.prod(array.shape[axis] for axis in axes)
 
 
-def total(axes: Axes, *operands: Array, term: Callable[..., Array] = numpy.asarray) -> Array:
-    """Return the sum of `term(*operands)` over `axes` in double, with those axes kept.
+def total(axes: Axes, *factors: Array) -> Array:
+    """Return the sum over `axes` of an array, or of the product of two, with those axes kept."""
+    return totals(axes, lambda *pieces: [pieces], *factors, tile=64 * TILE)[0]
 
-    The operands broadcast to the shape of the first.
+
+def totals(
+    axes: Axes, terms: Callable[..., list[Factors]], *operands: Array, tile: int = 4 * TILE
+) -> list[Array]:
+    """Return a double sum for each item of `terms(*operands)`, in one pass over the data.
+
+    The operands broadcast to the shape of the first, and `terms` sees a tile at a time.
     """
     first = operands[0]
-    shape = [1 if axis in axes else length for axis, length in enumerate(first.shape)]
+    kept = [1 if axis in axes else length for axis, length in enumerate(first.shape)]
     operands = tuple(
         x if x.shape == first.shape else numpy.broadcast_to(x, first.shape) for x in operands
     )
-    if len(axes) == first.ndim > 1 and all(x.flags.c_contiguous for x in operands):
-        return total((0,), *[x.ravel() for x in operands], term=term).reshape(shape)
+    order = memory_order(first)
+    if len(axes) == first.ndim > 1:
+        flat = [x.transpose(order) for x in operands]
+        if all(x.flags.c_contiguous or not any(x.strides) for x in flat):
+            sums = totals((0,), terms, *[x.reshape(-1) for x in flat], tile=tile)
+            return [each.reshape(kept) for each in sums]
 
-    longest = max(axes, key=first.shape.__getitem__)
-    result: Array | None = None
-    with numpy.errstate(over="raise", under="raise"):
-        for index in tiles(first.shape, memory_order(first), 4 * TILE, deep=longest):
-            pieces = [x[index] for x in operands]
-            try:
-                part = _folded(term(*pieces), axes)
-            except FloatingPointError:  # out of float32's range, on the way at least
-                with numpy.errstate(over="ignore", under="ignore"):
-                    part = _folded(term(*map(widened, pieces)), axes)
-            if result is None:
-                result = numpy.zeros(shape, part.dtype)
-            place = tuple(slice(None) if axis in axes else at for axis, at in enumerate(index))
+    results: list[Array] = []
+    for index in tiles(first.shape, order, tile, deep=max(axes, key=first.shape.__getitem__)):
+        pieces = [x[index] for x in operands]
+        with numpy.errstate(all="ignore"):
+            found = terms(*pieces)
+            parts = [_in_runs(factors, axes) for factors in found]
+        if not all(map(_is_in_range, parts, found)):
+            parts = [_in_double(factors, axes) for factors in terms(*map(widened, pieces))]
+        if pieces[0].size == first.size:
+            return parts
+        results = results or [numpy.zeros(kept, part.dtype) for part in parts]
+        place = tuple(slice(None) if axis in axes else at for axis, at in enumerate(index))
+        for result, part in zip(results, parts, strict=True):
             result[place] += part
-    assert result is not None
+    return results
+
+
+def _is_in_range(sums: Array, factors: Factors) -> bool:
+    sizes = abs(sums)
+    if not math.isfinite(sizes.item(sizes.argmax())):
+        return False
+    if len(factors) == 1 or sizes.item(sizes.argmin()) >= _TINY:
+        return True
+    # A sum that is tiny because its terms are zeros has lost nothing.
+    return not numpy.logical_and(factors[0] != 0, factors[1] != 0).any(where=sizes < _TINY)
+
+
+def _in_double(factors: Factors, axes: Axes) -> Array:
+    terms = factors[0] if len(factors) == 1 else widened(factors[0]) * factors[1]
+    sums: Array = numpy.add.reduce(
+        terms, axes, numpy.promote_types(terms.dtype, FLOAT64), None, True
+    )
+    return sums
+
+
+def _in_runs(factors: Factors, axes: Axes) -> Array:
+    first = factors[0]
+    if first.size <= SMALL or not all(map(is_single, factors)):
+        return _in_double(factors, axes)
+    in_row = [axis for axis in axes if first.shape[axis] >= 64 and _is_row(factors, axis)]
+    axis = in_row[0] if in_row else max(axes, key=first.shape.__getitem__)
+    rows = [x.swapaxes(axis, -1) for x in factors]
+    length = first.shape[axis]
+    # The errors of equal terms do not cancel, but four of them add up exactly.
+    is_level = len(factors) == 1 and first.item(0) == first.item(1) == first.item(-1) != 0
+    along_rows = bool(in_row) and not is_level
+    run = min(length, _ROW if along_rows else 4 if is_level else SHORT)
+    if run == 1:
+        return _in_double(factors, axes)
+    whole = length - length % run
+    if along_rows:
+        sums = _row_sums([x[..., :whole].reshape(*x.shape[:-1], -1, run) for x in rows])
+    else:
+        sums = _column_sums([x[..., :whole].reshape(*x.shape[:-1], run, -1) for x in rows])
+    result = _in_runs((sums.swapaxes(axis, -1),), axes)
+    if whole < length:
+        result += _in_runs(tuple(x[..., whole:].swapaxes(axis, -1) for x in rows), axes)
     return result
 
 
-def _folded(terms: Array, axes: Axes) -> Array:
-    double = numpy.promote_types(terms.dtype, FLOAT64)
-    if terms.dtype.kind not in "fc":
-        return _added(terms, axes, double)
-    odd_ones: list[Array] = []
-    while terms.size > _FOLDED:
-        axis = _axis_to_fold(terms, axes)
-        half, odd = divmod(terms.shape[axis], 2)
-        if not half:
-            break
-        before = (slice(None),) * axis
-        if odd:
-            odd_ones.append(terms[(*before, slice(-1, None))])
-        terms = terms[(*before, slice(half))] + terms[(*before, slice(half, 2 * half))]
-    result = _added(terms, axes, double)
-    for odd_one in odd_ones:
-        result += _added(odd_one, axes, double)
-    return result
+def _is_row(factors: Factors, axis: int) -> bool:
+    return all(x.dtype == FLOAT32 and x.strides[axis] == x.itemsize for x in factors)
 
 
-def _axis_to_fold(terms: Array, axes: Sequence[int]) -> int:
-    """Return the outermost axis that can be halved, which leaves the longest inner loops."""
-    if len(axes) == 1:
-        return axes[0]
-    return max(axes, key=lambda axis: (terms.shape[axis] > 1, abs(terms.strides[axis])))
+def _row_sums(factors: list[Array]) -> Array:
+    sums: Array = (
+        numpy.einsum("...i->...", *factors) if len(factors) == 1 else numpy.vecdot(*factors)
+    )
+    return sums
 
 
-def _added(terms: Array, axes: Axes, dtype: Any) -> Array:
-    result: ndarray[Any, Any] = numpy.add.reduce(terms, axes, dtype, None, True)
-    return result
+def _column_sums(factors: list[Array]) -> Array:
+    if len(factors) == 1:
+        return numpy.add.reduce(factors[0], -2)  # type: ignore[no-any-return]
+    return numpy.einsum("...ij,...ij->...j", *factors)  # type: ignore[no-any-return]
 
 
 def short_total(array: Array, axes: Axes) -> Array | None:
     """Return a sum of few terms in single precision with its axes kept, if it is in range."""
-    if len(axes) == 1 and abs(array.strides[axes[0]]) == array.itemsize:
-        # einsum has far less overhead for each row than a reduction, but sets no flags.
-        rows = numpy.moveaxis(array, axes[0], -1)
-        result: Array = numpy.expand_dims(numpy.einsum("...i->...", rows), axes)
-    else:
-        with numpy.errstate(all="ignore"):
-            result = _added(array, axes, None)
+    with numpy.errstate(all="ignore"):
+        # einsum has far less overhead for each short row than a reduction.
+        if len(axes) == 1 and abs(array.strides[axes[0]]) == array.itemsize:
+            result = _row_sums([array.swapaxes(axes[0], -1)])[..., None].swapaxes(axes[0], -1)
+        else:
+            result = numpy.add.reduce(array, axes, keepdims=True)
     return result if numpy.isfinite(result).all() else None
 
 
-def squared_magnitude(values: Array) -> Array:
+def squares(values: Array) -> Factors:
+    """Return the factors of each value's squared magnitude."""
     if values.dtype.kind == "c":
-        return numpy.square(values.real) + numpy.square(values.imag)  # type: ignore[no-any-return,unused-ignore]
-    return numpy.square(values)  # type: ignore[no-any-return,unused-ignore]
+        values = abs(values)
+    return values, values

@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, settle, widened
+from npcompat._narrow import FLOAT32, FLOAT64, SINGLE_OF, is_single, settle, widened
 from npcompat._single.general import ABSENT, Array, Call, shortcut
 from npcompat._single.literals import as_single
 from npcompat._single.tiles import SMALL, Index, fill
@@ -39,7 +39,10 @@ def elementwise(ufunc: Any) -> Call:
             if x.dtype is FLOAT32:
                 return ufunc(x)
             if x.size <= SMALL:
-                return settle(ufunc(x), (), kwargs)
+                result = ufunc(x)
+                if type(result) is ndarray and result.dtype is FLOAT64:
+                    return result.astype(FLOAT32)
+                return settle(result, (), kwargs)
         elif type(x) in _WEAK:
             return settle(ufunc(x), (), kwargs)
         return any_call(x)
@@ -86,7 +89,7 @@ def _into_single(
         return None
 
     outputs = tuple(_allocated(arrays, SINGLE_OF.get(type(found), found)) for found in dtypes)
-    if where is True and ufunc.nout == 1:
+    if where is True and ufunc.nout == 1 and any(type(x.dtype) in SINGLE_OF for x in arrays):
         # Not `out=`: some loops clear the processor's flags, and with them an overflow in the cast.
         shape = outputs[0].shape
         whole = [numpy.broadcast_to(x, shape) if isinstance(x, ndarray) else x for x in operands]
@@ -95,8 +98,9 @@ def _into_single(
             return ufunc(*[x[index] if isinstance(x, ndarray) else x for x in whole], dtype=dtype)
 
         return fill(outputs[0], compute)
-    for output in outputs:
-        output.fill(0)  # under `where` NumPy reads these, and stray bits could raise warnings
+    if where is not True:
+        for output in outputs:
+            output.fill(0)  # NumPy reads these, and stray bits could raise warnings
     return ufunc(*operands, out=outputs, dtype=dtype, where=where)
 
 

@@ -24,6 +24,7 @@ from npcompat._single import (
 )
 from npcompat._single.general import Rule, general, in_double
 from npcompat._single.literals import comparison, matches_literals
+from npcompat._single.running import running
 
 # NumPy's own object: it makes no floats, works in place, or reads and writes bytes as described.
 AS_IS = None
@@ -62,8 +63,8 @@ _UFUNCS = _table(
         """absolute add arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt ceil conjugate
         copysign cos cosh deg2rad degrees divide divmod exp exp2 expm1 fabs float_power floor
         floor_divide fmax fmin fmod frexp heaviside hypot ldexp log log10 log1p log2 logaddexp
-        logaddexp2 maximum minimum modf multiply negative positive power rad2deg radians
-        reciprocal remainder rint sign sin sinh sqrt square subtract tan tanh trunc""",
+        logaddexp2 maximum minimum modf multiply negative positive power rad2deg radians reciprocal
+        remainder rint sign sin sinh sqrt square subtract tan tanh trunc""",
     ),
     (ufuncs.adjacent_floats, "nextafter spacing"),
     (products.contracts, "matmul matvec vecdot vecmat"),
@@ -128,11 +129,13 @@ _MAIN = _table(
     (reductions.spread(root=True, skips_nan=True), "nanstd"),
     (reductions.average, "average"),
     (reductions.trapezoid, "trapezoid trapz"),
-    (reductions.running(numpy.add), "cumsum"),
-    (reductions.running(numpy.multiply), "cumprod"),
+    (running(numpy.add), "cumsum"),
+    (running(numpy.add, skips_nan=True), "nancumsum"),
+    (running(numpy.multiply, skips_nan=True), "nancumprod"),
+    (running(numpy.multiply), "cumprod"),
     (
         reductions.accumulates,
-        "cumulative_prod cumulative_sum nancumprod nancumsum nanprod prod trace",
+        "cumulative_prod cumulative_sum nanprod prod trace",
     ),
     (reductions.quantile, "nanpercentile nanquantile percentile quantile"),
     (products.contracts, "dot inner vdot"),
@@ -150,25 +153,25 @@ _MAIN = _table(
     (
         general,
         """amax amin apply_along_axis apply_over_axes bincount block choose column_stack corrcoef
-        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert kron
-        loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
+        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert
+        kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
-        take_along_axis top_k tril triu unique unique_all unique_counts unique_inverse
-        unique_values vander""",
+        take_along_axis top_k tril triu unique unique_all unique_counts unique_inverse unique_values
+        vander""",
     ),
     (
         AS_IS,
         """all any argmax argmin argpartition argsort argwhere array2string array_repr array_str
         base_repr binary_repr broadcast_shapes busday_count busday_offset copyto count_nonzero
         datetime_as_string datetime_data diag_indices diag_indices_from einsum_path fill_diagonal
-        flatnonzero format_float_positional format_float_scientific from_dlpack frombuffer
-        fromfile frompyfunc fromregex get_include get_printoptions getbufsize geterr geterrcall
-        info is_busday iscomplex iscomplexobj isfortran isneginf isposinf isreal isrealobj
-        isscalar iterable lexsort load mask_indices may_share_memory min_scalar_type mintypecode
-        nanargmax nanargmin ndim nested_iters nonzero packbits printoptions put put_along_axis
+        flatnonzero format_float_positional format_float_scientific from_dlpack frombuffer fromfile
+        frompyfunc fromregex get_include get_printoptions getbufsize geterr geterrcall info
+        is_busday iscomplex iscomplexobj isfortran isneginf isposinf isreal isrealobj isscalar
+        iterable lexsort load mask_indices may_share_memory min_scalar_type mintypecode nanargmax
+        nanargmin ndim nested_iters nonzero packbits printoptions put put_along_axis
         ravel_multi_index save savetxt savez savez_compressed set_printoptions setbufsize seterr
-        seterrcall shape shares_memory show_config show_runtime size tril_indices
-        tril_indices_from triu_indices triu_indices_from typename unpackbits unravel_index""",
+        seterrcall shape shares_memory show_config show_runtime size tril_indices tril_indices_from
+        triu_indices triu_indices_from typename unpackbits unravel_index""",
     ),
 )
 
@@ -209,10 +212,9 @@ _FFT = _table(
 DISTRIBUTIONS = _table(
     (
         draws.draws,
-        """beta chisquare exponential f gamma gumbel laplace logistic lognormal
-        noncentral_chisquare noncentral_f normal pareto power rayleigh standard_cauchy
-        standard_exponential standard_gamma standard_normal standard_t triangular vonmises wald
-        weibull""",
+        """beta chisquare exponential f gamma gumbel laplace logistic lognormal noncentral_chisquare
+        noncentral_f normal pareto power rayleigh standard_cauchy standard_exponential
+        standard_gamma standard_normal standard_t triangular vonmises wald weibull""",
     ),
     (draws.unit_interval, "random random_sample"),
     (draws.uniform, "uniform"),
@@ -242,8 +244,8 @@ _MASKED = _table(
     (creation.masked_array, "array"),
     (
         creation.views,
-        """atleast_1d atleast_2d atleast_3d diagonal getdata harden_mask ravel
-        reshape soften_mask squeeze swapaxes transpose""",
+        """atleast_1d atleast_2d atleast_3d diagonal getdata harden_mask ravel reshape soften_mask
+        squeeze swapaxes transpose""",
     ),
     (moving.repeats, "masked_all_like"),
     (reductions.accumulates, "cumprod cumsum mean prod product sum trace"),
@@ -266,12 +268,12 @@ _MASKED = _table(
         """absolute add angle append apply_along_axis apply_over_axes arange arccos arccosh arcsin
         arcsinh arctan arctan2 arctanh around ceil choose clip column_stack compress compress_cols
         compress_nd compress_rowcols compress_rows compressed concatenate conjugate copy cos cosh
-        diag diagflat diff divide dstack ediff1d exp fabs filled fix_invalid flatten_structured_array
-        floor floor_divide fmod fromfunction hsplit hstack hypot log log10 log2 mask_cols mask_rowcols
-        mask_rows masked_invalid masked_where max maximum median min minimum minmax mod mr_
-        multiply negative outer outerproduct power ptp remainder repeat resize round round_
-        row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide unique vander vstack
-        where""",
+        diag diagflat diff divide dstack ediff1d exp fabs filled fix_invalid
+        flatten_structured_array floor floor_divide fmod fromfunction hsplit hstack hypot log log10
+        log2 mask_cols mask_rowcols mask_rows masked_invalid masked_where max maximum median min
+        minimum minmax mod mr_ multiply negative outer outerproduct power ptp remainder repeat
+        resize round round_ row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide
+        unique vander vstack where""",
     ),
     (
         AS_IS,
@@ -279,9 +281,9 @@ _MASKED = _table(
         clump_unmasked common_fill_value count count_masked default_fill_value
         flatnotmasked_contiguous flatnotmasked_edges flatten_mask frombuffer fromflex getmask
         getmaskarray ids isMaskedArray is_mask is_masked left_shift logical_and logical_not
-        logical_or logical_xor make_mask make_mask_descr make_mask_none mask_or
-        maximum_fill_value minimum_fill_value ndenumerate ndim nonzero notmasked_contiguous
-        notmasked_edges put putmask right_shift set_fill_value shape size sometrue""",
+        logical_or logical_xor make_mask make_mask_descr make_mask_none mask_or maximum_fill_value
+        minimum_fill_value ndenumerate ndim nonzero notmasked_contiguous notmasked_edges put putmask
+        right_shift set_fill_value shape size sometrue""",
     ),
 )
 
@@ -374,7 +376,7 @@ def method_rule(operation: Any, method: str) -> Rule | None:
         return AS_IS if method == "at" else general
     return {
         "reduce": reductions.add_reduce if name == "add" else reductions.accumulates,
-        "accumulate": reductions.running(operation, flattens=False, default_axis=0),
+        "accumulate": running(operation, flattens=False),
         "reduceat": reductions.accumulates,
         "at": ufuncs.accumulating_at,
     }[method]

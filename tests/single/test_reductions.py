@@ -19,7 +19,8 @@ linalg.norm(x, 1); linalg.norm(x, 3, 0); linalg.norm(x[:, 0], 1); linalg.vector_
 linalg.matrix_norm(x); trapezoid(x, axis=0); trapezoid(x[:, 0], np.arange(len(x), dtype=x.dtype))
 einsum("ij->j", x); einsum("ij,ij->j", x, x); einsum(x, [0, 1], [1]); einsum("i...,i...", x, x)
 dot(x[:, 0], x[:, 1]); dot(x.T, x); matmul(x[:, 0], x); vdot(x, x); inner(x.T, x.T)
-vecdot(x, x, axis=0); tensordot(x, x, (0, 0)); linalg.multi_dot([x.T, x]); correlate(x[:, 0], x[:, 1])
+vecdot(x, x, axis=0); tensordot(x, x, (0, 0)); linalg.multi_dot([x.T, x])
+correlate(x[:, 0], x[:, 1])
 ma.sum(x, 0); ma.mean(x, 0); ma.std(x, 0); ma.cumsum(x, 0); ma.average(x, 0); ma.add.reduce(x)
 mean(np.ma.array(x), 0); histogram(x, 1, (0, 1e5), weights=x)[0]; quantile(x, .3, 0)
 trace(np.broadcast_to(x[:, None], (len(x), len(x), 2)))"""

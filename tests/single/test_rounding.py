@@ -54,6 +54,14 @@ def test_overflow_warns(call, size):
         assert numpy.isinf(call(x)[0])
 
 
+@pytest.mark.parametrize("call", [np.exp, np.cosh, np.exp2, lambda k: np.power(9.0, k)])
+def test_overflow_from_integers_warns(call):
+    k = numpy.ones(10**6, int)
+    k[0] = 200
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        assert numpy.isinf(call(k)[0])
+
+
 def test_uninitialised_memory_is_not_cast():
     numpy.full(100, 1e300)  # freed, for the next array of this size to get
     with numpy.errstate(all="raise"):
