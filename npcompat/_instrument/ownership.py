@@ -9,13 +9,16 @@ from pathlib import Path
 _OWN_FOLDER = Path(__file__).resolve().parents[1]
 
 
-@functools.cache
 def _library_folders() -> tuple[Path, ...]:
     paths = sysconfig.get_paths()
     folders = [paths[name] for name in ("stdlib", "platstdlib", "purelib", "platlib")]
     # On Windows the list of site folders begins with the environment's root.
     folders += [*site.getsitepackages()[-1:], site.getusersitepackages()]
     return (*(Path(folder).resolve() for folder in folders), _OWN_FOLDER)
+
+
+# Found now, as finding them imports modules, which the import hook would ask about in turn.
+_LIBRARY_FOLDERS = _library_folders()
 
 
 @functools.lru_cache(maxsize=1024)
@@ -33,7 +36,7 @@ def is_installed(filename: str) -> bool:
     """Return whether a file belongs to Python itself or to an installed library."""
     # Installers may link to their files, and users to their projects, so either path counts.
     for path in {Path(filename).absolute(), Path(filename).resolve()}:
-        if any(path.is_relative_to(folder) for folder in _library_folders()):
+        if any(path.is_relative_to(folder) for folder in _LIBRARY_FOLDERS):
             return True
         if not {"site-packages", "dist-packages"}.isdisjoint(path.parts):
             return True
