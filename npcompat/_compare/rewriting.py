@@ -10,9 +10,9 @@ from npcompat._compare.readings import SEEDING, called_name, is_reading, reading
 from npcompat._compare.record import Place, Role, Site
 from npcompat._instrument.bindings import Function, ModuleNames, parameters
 from npcompat._instrument.embedding import Embedding
-from npcompat._instrument.expressions import load, located
 from npcompat._instrument.plain import is_literal
 from npcompat._instrument.statements import Rewriter
+from npcompat._instrument.syntax import load, located
 from npcompat._policy import allow_float64
 
 _ALLOCATORS = frozenset({"empty", "empty_like", "ndarray"})
@@ -43,12 +43,9 @@ class RecordingRewriter(Rewriter):
                     scope.body[span] = [located(block, scope.body[inside[0]])]
                     return
 
-    def leaves_alone(self, node: ast.AugAssign, operation: ast.BinOp) -> bool:
-        return not self.prover.operands(operation)
-
-    def assigned_in_place(self, node: ast.AugAssign, value: ast.expr) -> ast.expr:
+    def observer_of(self, node: ast.AugAssign) -> object:
         probe = self._marker.in_place.get((node.lineno, node.col_offset))
-        return located(self.embedding.call(probe.value, value), node) if probe else value
+        return probe and probe.value
 
 
 class _Marker(ast.NodeTransformer):

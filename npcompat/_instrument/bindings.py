@@ -147,9 +147,12 @@ class ModuleNames:
         self._meanings: dict[str, str | None] = dict.fromkeys(predefined)
         self._starred: set[str] = set()
         self.declarations: list[ast.Global | ast.Nonlocal] = []
+        self.switches_policy = False
         imports: dict[int, str] = {}
         for node in ast.walk(tree):
             name, meaning = _declared_name(node), imports.get(id(node))
+            spelling = getattr(node, "attr", None) or getattr(node, "id", "")
+            self.switches_policy |= spelling.endswith("allow_float64")
             match node:
                 case ast.Import(names=aliases):
                     for alias in aliases:

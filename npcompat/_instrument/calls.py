@@ -6,7 +6,7 @@ The results of all other calls may be views, and are never narrowed.
 import ast
 import importlib
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import BuiltinMethodType, MethodDescriptorType, MethodType
 from typing import Any
 
@@ -65,6 +65,9 @@ def substitute(function: Any) -> Any:
     kind = type(function)
     if kind is BuiltinMethodType or kind is MethodType:
         owner = function.__self__
+        is_usual = type(owner) is ndarray and not current().allow and not origins.TRACES
+        if is_usual and kind is BuiltinMethodType and function.__name__ in AS_FUNCTIONS:
+            return MethodType(_single_path(function.__name__), owner)
         if isinstance(owner, _NUMPY_VALUES):
             return _for_method(function, owner)
         return partial(_imported, function) if function is __import__ else function
@@ -77,6 +80,12 @@ def substitute(function: Any) -> Any:
     if kind is type:
         return _for_class(function)
     return _narrowing(function) if _is_polynomial(kind) else function
+
+
+@cache
+def _single_path(name: str) -> Call:
+    off: Call = wrapped(getattr(numpy, name)).off
+    return off
 
 
 def _follows_policy() -> bool:
@@ -112,7 +121,7 @@ def _for_method(method: Any, array: Any) -> Any:
     if origins.TRACES and not (name in AS_FUNCTIONS and is_single(array)):
         return _narrowing(method, array)
     if name in AS_FUNCTIONS and not current().allow and (type(array) is ndarray or name != "dot"):
-        return partial(wrapped(getattr(numpy, name)).off, array)
+        return MethodType(_single_path(name), array)
     return partial(_astype, method, array) if name == "astype" else _narrowing(method, array)
 
 

@@ -6,50 +6,25 @@ line, and an operand that is a temporary array has one reference, which lets Num
 """
 
 import ast
+import copy
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any
 
 from npcompat._instrument import calls, operators
 from npcompat._instrument.bindings import Comprehension, ModuleNames
 from npcompat._instrument.embedding import Embedded, Embedding
-from npcompat._instrument.plain import Prover, is_literal
+from npcompat._instrument.plain import LONGEST_CHAIN, Prover, chain_length, counts, is_literal, sums
 from npcompat._instrument.scopes import Scope, comprehension_scope, function_scope, module_scope
+from npcompat._instrument.syntax import TypeTests, all_of, evaluated, load, located, store
 
-Node = TypeVar("Node", bound=ast.AST)
-
-# Each rewritten operator nests several nodes deep, and the compiler's recursion is limited.
-_LONGEST_CHAIN = 100
 _EAGER_CONSUMERS = frozenset(
     [f"builtins.{name}" for name in ("all", "any", "list", "max", "min", "sum", "tuple")]
     + ["math.fsum"]
 )
-
-
-def load(name: str) -> ast.Name:
-    return ast.Name(name, ast.Load())
-
-
-def store(name: str) -> ast.Name:
-    return ast.Name(name, ast.Store())
-
-
-def located(new: Node, old: ast.AST) -> Node:
-    """Give `old`'s position to all the nodes of `new` that have none."""
-    pending: list[ast.AST] = [new]
-    while pending:
-        node = pending.pop()
-        if not hasattr(node, "lineno"):
-            ast.copy_location(node, old)
-            pending += ast.iter_child_nodes(node)
-    return new
-
-
-def _all(tests: list[ast.expr]) -> ast.expr:
-    return tests[0] if len(tests) == 1 else ast.BoolOp(ast.And(), tests)
 
 
 def _with_operands(node: ast.expr, operands: Sequence[ast.expr]) -> ast.expr:
@@ -68,6 +43,7 @@ class ExpressionRewriter(ast.NodeTransformer):
     def __init__(self, tree: ast.AST, filename: str, predefined: Iterable[str] = ()) -> None:
         self.filename = filename
         self.embedding = Embedding()
+        self.tests = TypeTests(self.embedding)
         self.names = ModuleNames(tree, predefined)
         self.prover = Prover(self.names)
         self.scope = module_scope(tree, self.names)
@@ -89,46 +65,30 @@ class ExpressionRewriter(ast.NodeTransformer):
         for name in fields:
             setattr(node, name, getattr(holder, name))
 
-    # Tests of type
-
-    def type_of(self, value: ast.expr) -> ast.expr:
-        return self.embedding.call(type, value)
-
-    def has_type(self, values: Sequence[ast.expr], kind: type) -> ast.expr:
-        """Test that all of `values` are exactly `kind`. Up to two are evaluated in any case."""
-        first, *rest = [*map(self.type_of, values), self.embedding.load(kind)]
-        return ast.Compare(first, [ast.Is() for _ in rest], rest)
-
-    def _among_plain_types(self, name: ast.expr) -> ast.expr:
-        return ast.Compare(self.type_of(name), [ast.In()], [self.embedding.load(operators.PLAIN)])
-
-    def are_plain(self, names: Iterable[str]) -> ast.expr:
-        # Testing for float first costs half of what the set does.
-        return _all(
-            [
-                ast.BoolOp(ast.Or(), [self.has_type([name], float), self._among_plain_types(name)])
-                for name in map(load, names)
-            ]
-        )
-
     # Operators
 
     def _visit_operation(self, node: ast.expr) -> ast.AST:
         if not self.prover.operands(node) or self.is_settled(node):
             return self._visit_operands(node)
-        if _chain_length(node) > _LONGEST_CHAIN:
+        if chain_length(node) > LONGEST_CHAIN:
             native = self._visit_operands(node)
             return located(self.embedding.call(operators.settled, native), node)
-        return located(self.operation(node, self._preparer(node)), node)
+        test = self.test_for_arrays(node)
+        if test is None:
+            return located(self.operation(node), node)
+        with self.within(replace(self.scope, expects_arrays=False)):
+            return located(ast.IfExp(test, node, self.operation(copy.deepcopy(node))), node)
 
     visit_BinOp = visit_UnaryOp = visit_Compare = _visit_operation
 
     def is_settled(self, node: ast.expr) -> bool:
-        return all(self.prover.is_plain(x, self.scope.plain) for x in self.prover.operands(node))
+        """Return whether an operation is known to be right as it is."""
+        operands = self.prover.operands(node)
+        return not sums(node) and all(self.prover.is_plain(x, self.scope.plain) for x in operands)
 
     def _visit_operands(self, node: ast.expr) -> ast.expr:
         """Rewrite what an operation contains, and leave the operation itself to Python."""
-        if _chain_length(node) <= _LONGEST_CHAIN:
+        if chain_length(node) <= LONGEST_CHAIN:
             self.generic_visit(node)
             return node
         link = node
@@ -138,96 +98,125 @@ class ExpressionRewriter(ast.NodeTransformer):
         last.left = self.visit(link)
         return node
 
+    def test_for_arrays(self, node: ast.expr, in_place: bool = False) -> ast.expr | None:
+        """Return a test under which a stencil, or an array's update, is right as it is."""
+        found = self.prover.variables(node) if self.scope.expects_arrays else None
+        if found is None or not (in_place or found.indexed):
+            return None
+        numbers, arrays = ([x for x in names if x not in self.scope.plain] for names in found)
+        return self.tests.are_plain(numbers, arrays, int_first=counts(node))
+
+    def operation(self, node: ast.expr, preparer: list[ast.expr] | None = None) -> ast.expr:
+        """Rewrite a tree of operators, with one test for all of it where the scope allows.
+
+        `preparer` is given for an in-place operator.
+        """
+        with ExitStack() as reserved:
+            held: dict[str, ast.expr] = {}
+            tree = self._over_names(node, held, reserved)
+        if tree is None:
+            operands = [self.visit(x) for x in self.prover.operands(node)]
+            return self._prepared(preparer or self._preparer(node), operands)
+        names = self._untested(tree)
+        if preparer and isinstance(tree, ast.BinOp) and isinstance(tree.left, ast.Name):
+            names = list(dict.fromkeys([tree.left.id, *names]))  # only a number can be replaced
+        # An array in a hidden variable would have a second reference, and so not be reused.
+        test = self.tests.are_plain(names, or_arrays=not (held or preparer), int_first=counts(node))
+        test = all_of([*(evaluated(name, value) for name, value in held.items()), test])
+        return ast.IfExp(test, tree, self._careful(tree, held.keys(), preparer))
+
+    def _over_names(
+        self, node: ast.expr, held: dict[str, ast.expr], reserved: ExitStack
+    ) -> ast.expr | None:
+        """Return `node` with hidden variables for the operands that are more than a name.
+
+        Their values go into `held`. Evaluating these first, in order, must be what Python does.
+        """
+        if not self.scope.rereads or sums(node):
+            return None
+        if self._is_over_names(node):
+            return node
+        if not self.scope.assigns_in_expressions:
+            return None
+        operands = self.prover.operands(node)
+        last = max(k for k, x in enumerate(operands) if not self._is_inner_over_names(x))
+        parts: list[ast.expr] = []
+        for position, operand in enumerate(operands):
+            part: ast.expr | None = None
+            if position > last or is_literal(operand) or self.is_stable(operand):
+                part = operand
+            elif position == last and self._joins_tree(operand):
+                part = self._over_names(operand, held, reserved)
+            if part is None:
+                value = self.visit(operand)
+                name = reserved.enter_context(self.scope.temporaries.reserve())
+                part, held[name] = ast.copy_location(load(name), operand), value
+            parts.append(part)
+        return ast.copy_location(_with_operands(node, parts), node)
+
+    def _joins_tree(self, node: ast.expr) -> bool:
+        # A comparison of NumPy scalars gives numpy.bool, which is not plain.
+        return (
+            bool(self.prover.operands(node))
+            and not isinstance(node, ast.Compare)
+            and chain_length(node) <= LONGEST_CHAIN
+        )
+
+    def _is_over_names(self, node: ast.expr) -> bool:
+        return not sums(node) and all(map(self._is_inner_over_names, self.prover.operands(node)))
+
+    def _is_inner_over_names(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Name) or self.prover.is_number(node):
+            return True
+        return self._joins_tree(node) and self._is_over_names(node)
+
+    def _untested(self, node: ast.expr) -> list[str]:
+        if isinstance(node, ast.Name):
+            return [] if node.id in self.scope.plain else [node.id]
+        names = [name for x in self.prover.operands(node) for name in self._untested(x)]
+        return list(dict.fromkeys(names))
+
+    def _careful(
+        self, node: ast.expr, held: Set[str], preparer: list[ast.expr] | None = None
+    ) -> ast.expr:
+        """Return a copy of a tree over names in which every operator is prepared."""
+        if not (preparer or self._untested(node)) or not self.prover.operands(node):
+            return node
+        operands: list[ast.expr] = []
+        for operand in self.prover.operands(node):
+            operands.append(self._careful(operand, held))
+            names = self._untested(operand)
+            inner = self.prover.operands(operand)
+            if (
+                inner
+                and names
+                and held.isdisjoint(names)
+                and not any(map(self.prover.operands, inner))
+            ):
+                # A term such as `2 * dx` may be plain where the whole expression is not.
+                test = self.tests.are_plain(names)
+                operands[-1] = located(ast.IfExp(test, operand, operands[-1]), operand)
+        released = [x.id for x in operands if isinstance(x, ast.Name) and x.id in held]
+        return located(self._prepared(preparer or self._preparer(node), operands, released), node)
+
     def _preparer(self, node: ast.expr) -> list[ast.expr]:
         """Return the function that prepares `node`, and any arguments before the operands."""
         if isinstance(node, ast.Call):
-            return [self.embedding.load(operators.prepare_builtin), node.func]
+            count = ast.Constant(len(node.args))
+            return [self.embedding.load(operators.prepare_builtin), node.func, count]
         assert isinstance(node, ast.BinOp | ast.UnaryOp | ast.Compare)
         op = node.ops[0] if isinstance(node, ast.Compare) else node.op
         return [self.embedding.load(operators.PREPARERS[type(op).__name__])]
 
-    def operation(self, node: ast.expr, preparer: list[ast.expr]) -> ast.expr:
-        """Rewrite one operation, with the cheapest test for plain numbers that its scope allows."""
-        operands = self.prover.operands(node)
-        names = self._only_names(node) if self.scope.rereads else None
-        if names:
-            careful = self.prepared(preparer, [self._careful(x) for x in operands])
-            return ast.IfExp(self.are_plain(names), node, careful)
-        if self.scope.assigns_in_expressions:
-            return self._through_temporaries(node, preparer)
-        return self.prepared(preparer, [self.visit(x) for x in operands])
-
-    def prepared(
-        self, preparer: list[ast.expr], operands: list[ast.expr], held: Iterable[str] = ()
+    def _prepared(
+        self, preparer: list[ast.expr], operands: list[ast.expr], released: Sequence[str] = ()
     ) -> ast.expr:
-        """Return the call that prepares an operation, lets go of `held` variables, and runs it."""
+        """Return the call that prepares an operation, lets go of its variables, and runs it."""
         release: ast.expr = ast.Constant(None)
-        for name in held:
+        for name in released:
             release = ast.NamedExpr(store(name), release)
-        keywords = [ast.keyword("_", release)] if isinstance(release, ast.NamedExpr) else []
-        plan = ast.Call(preparer[0], [*preparer[1:], *operands], keywords)
+        plan = ast.Call(preparer[0], [*preparer[1:], *operands, *[release][: len(released)]], [])
         return self.embedding.call(operator.call, ast.Starred(plan, ast.Load()))
-
-    def _only_names(self, node: ast.expr) -> list[str] | None:
-        """Return the names to test, if `node` is made of operators, names and numbers alone."""
-        if isinstance(node, ast.Name):
-            return [] if node.id in self.scope.plain else [node.id]
-        if isinstance(node, ast.Constant | ast.Attribute) and self.prover.is_plain(node, set()):
-            return []
-        names: list[str] = []
-        operands = self.prover.operands(node)
-        if not operands or _chain_length(node) > _LONGEST_CHAIN:
-            return None
-        for operand in operands:
-            # A comparison of NumPy scalars gives numpy.bool, which is not plain.
-            found = None if isinstance(operand, ast.Compare) else self._only_names(operand)
-            if found is None:
-                return None
-            names += [name for name in found if name not in names]
-        return names
-
-    def _careful(self, node: ast.expr) -> ast.expr:
-        """Return a copy of an expression of names in which every operator is prepared."""
-        if self.is_settled(node):
-            return node
-        operands = self.prover.operands(node)
-        careful = self.prepared(self._preparer(node), [self._careful(x) for x in operands])
-        if not any(map(self.prover.operands, operands)):
-            # Coefficients such as `2 * dx` are plain even where the whole expression is not.
-            careful = ast.IfExp(self.are_plain(self._only_names(node) or ()), node, careful)
-        return located(careful, node)
-
-    def _through_temporaries(self, node: ast.expr, preparer: list[ast.expr]) -> ast.expr:
-        operands = self.prover.operands(node)
-        values: list[ast.expr] = []
-        tested: list[tuple[ast.expr, ast.expr]] = []  # the first reading of a value, and later ones
-        held: list[str] = []
-        with ExitStack() as reserved:
-            for operand in operands:
-                if is_literal(operand):
-                    values.append(operand)
-                elif self.is_stable(operand) or (
-                    isinstance(operand, ast.Name) and operand is operands[-1]
-                ):
-                    values.append(operand)
-                    if not self.prover.is_plain(operand, self.scope.plain):
-                        tested.append((operand, operand))
-                else:
-                    value = self.visit(operand)
-                    held.append(reserved.enter_context(self.scope.temporaries.reserve()))
-                    values.append(load(held[-1]))
-                    tested.append((ast.NamedExpr(store(held[-1]), value), values[-1]))
-        native = _with_operands(node, values)
-        if not tested:
-            return native
-        test = ast.BoolOp(
-            ast.Or(),
-            [
-                self.has_type([first for first, _ in tested], float),
-                _all([self._among_plain_types(later) for _, later in tested]),
-            ],
-        )
-        return ast.IfExp(test, native, self.prepared(preparer, values, held))
 
     def is_stable(self, node: ast.expr) -> bool:
         return isinstance(node, ast.Name) and node.id in self.scope.stable
@@ -246,7 +235,7 @@ class ExpressionRewriter(ast.NodeTransformer):
             return node
         node.func = self.embedding.call(calls.substitute, node.func)
         if isinstance(function, ast.Name) and self.scope.rereads:
-            node.func = ast.IfExp(self.has_type([function], FunctionType), function, node.func)
+            node.func = ast.IfExp(self.tests.has_type(function, FunctionType), function, node.func)
         located(node.func, function)
         if isinstance(function, ast.Attribute) and function.end_lineno != node.lineno:
             # Python places a method call on the line of the method's name.
@@ -280,10 +269,3 @@ class ExpressionRewriter(ast.NodeTransformer):
         return node
 
     visit_arg = visit_MatchValue = visit_MatchMapping = visit_MatchClass = visit_TypeAlias = _leave
-
-
-def _chain_length(node: ast.expr) -> int:
-    length = 0
-    while isinstance(node, ast.BinOp):
-        length, node = length + 1, node.left
-    return length

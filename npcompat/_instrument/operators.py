@@ -255,10 +255,10 @@ _BUILTIN_PREPARERS = {
 }
 
 
-def prepare_builtin(function: Call, *operands: Any, _: None = None) -> Plan:
+def prepare_builtin(function: Call, count: int, *operands: Any) -> Plan:
     """Prepare `abs`, `pow` or `divmod`, or whatever has since taken its name."""
     prepare = _BUILTIN_PREPARERS.get(id(function))
-    return prepare(*operands) if prepare else (function, *operands)
+    return prepare(*operands) if prepare else (function, *operands[:count])
 
 
 def prepare_item(prepare: Call, container: Any, item: Any, value: Any, _: None = None) -> Plan:

@@ -1,19 +1,17 @@
-"""Proofs that expressions are plain numbers, whose operators need no instrumentation.
+"""Proofs that expressions are plain, so that their operators need no instrumentation.
 
-Python's numbers and single scalars are plain: no operator takes two of them to a NumPy double.
+Python's numbers, single scalars and float32 arrays are plain: no operator takes them to a NumPy
+double, and neither does indexing.
 """
 
 import ast
 from collections.abc import Iterable, Mapping, Set
+from typing import NamedTuple
 
 from npcompat._instrument.bindings import (
     ItemOf,
     ModuleNames,
     Source,
-    bindings,
-    names_in,
-    read_before_bound,
-    walk_scope,
 )
 
 _ALWAYS_PLAIN = frozenset(
@@ -29,6 +27,28 @@ _MATH_OF_ANY_TYPE = frozenset({"math.prod", "math.sumprod", "math.frexp", "math.
 _BUILTIN_OPERATORS = {"builtins.abs": 1, "builtins.pow": 2, "builtins.divmod": 2}
 _BITWISE = (ast.BitAnd, ast.BitOr, ast.BitXor, ast.LShift, ast.RShift)
 _IDENTITY_AND_MEMBERSHIP = (ast.Is, ast.IsNot, ast.In, ast.NotIn)
+_MATH_CONSTANTS = frozenset(
+    f"{module}.{name}" for module in ("math", "numpy") for name in ("e", "inf", "nan", "pi")
+)
+# With float64 off, these make single from one plain argument; with it on, all is right anyway.
+_NUMPY_FLOATS = frozenset(
+    f"{module}.{name}"
+    for module in ("numpy", "npcompat")
+    for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh", "exp", "log", "log10", "sqrt")
+)
+_COUNTERS = frozenset({("builtins.range", None), ("builtins.enumerate", 0)})
+_IN_AN_INDEX = (
+    *(ast.Name, ast.Constant, ast.Attribute, ast.Subscript, ast.Slice, ast.Tuple),
+    *(ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.expr_context),
+)
+
+# Each rewritten operator nests several nodes deep, and the compiler's recursion is limited.
+LONGEST_CHAIN = 100
+
+
+class Variables(NamedTuple):
+    bare: list[str]
+    indexed: list[str]
 
 
 class Prover:
@@ -72,9 +92,12 @@ class Prover:
                     pending.append(operand)
                 case ast.Attribute() if self._names.meaning(node) in _MATH_CONSTANTS:
                     pass
+                case ast.Subscript(value=array) | ItemOf(iterable=ast.Name() as array):
+                    pending.append(array)
                 case ast.Call(func=function, args=arguments, keywords=[]):
                     meaning = self._names.meaning(function) or ""
-                    if meaning in _PLAIN_IF_ARGUMENTS_ARE:
+                    is_single = meaning in _NUMPY_FLOATS and not self._names.switches_policy
+                    if is_single or meaning in _PLAIN_IF_ARGUMENTS_ARE:
                         pending += arguments
                     elif not _always_plain(meaning):
                         return None
@@ -105,39 +128,32 @@ class Prover:
             lost += dependants.pop(name, ())
         return frozenset(plain)
 
-    def loop_invariants(
-        self, loop: ast.For | ast.While, known: Set[str], volatile: Set[str]
-    ) -> tuple[frozenset[str], set[str]]:
-        """Return the names that stay plain throughout `loop`, and those to check as it starts."""
-        bound = bindings([loop])
-        wanted, excluded = set(), set(volatile)
-        for node in walk_scope(loop.body + ([loop.test] if isinstance(loop, ast.While) else [])):
-            if isinstance(node, ast.comprehension):
-                excluded |= names_in(node.target)
-            operands = [node.target, node.value] if isinstance(node, ast.AugAssign) else []
-            for operand in operands or self.operands(node):
-                if not self.operands(operand):
-                    wanted |= self.conditions(operand) or set()
-        pending = list(wanted)
+    def is_number(self, node: ast.expr) -> bool:
+        if isinstance(node, ast.Constant):
+            return isinstance(node.value, int | float | complex)
+        return isinstance(node, ast.Attribute) and self._names.meaning(node) in _MATH_CONSTANTS
+
+    def variables(self, node: ast.expr) -> Variables | None:
+        """Return the names in `node`, if it has only operators, numbers, names and their items."""
+        bare: dict[str, None] = {}
+        indexed: dict[str, None] = {}
+        pending = [node]
         while pending:
-            for source in bound.get(pending.pop(), ()):
-                more = (self.conditions(source) or set()) - wanted
-                wanted |= more
-                pending += more
-        plain = self.staying_plain((wanted - excluded) | known, bound)
-        if isinstance(loop, ast.For):
-            inherited = read_before_bound(loop.body, set(bindings([loop.target])))
-            inherited |= names_in(loop.iter)
-        else:
-            inherited = read_before_bound(loop.body, set()) | names_in(loop.test)
-        inherited |= read_before_bound(loop.orelse, set())
-        return plain, (inherited & plain) - known
-
-
-_MATH_CONSTANTS = frozenset(
-    f"{module}.{name}" for module in ("math", "numpy") for name in ("e", "inf", "nan", "pi")
-)
-_COUNTERS = frozenset({("builtins.range", None), ("builtins.enumerate", 0)})
+            part = pending.pop()
+            operands = (
+                [] if isinstance(part, ast.Compare) and part is not node else self.operands(part)
+            )
+            if isinstance(part, ast.Name):
+                bare[part.id] = None
+            elif operands and not sums(part):
+                pending += reversed(operands)
+            elif isinstance(part, ast.Subscript) and isinstance(part.value, ast.Name):
+                if not all(isinstance(x, _IN_AN_INDEX) for x in ast.walk(part.slice)):
+                    return None
+                indexed[part.value.id] = None
+            elif not self.is_number(part):
+                return None
+        return Variables([name for name in bare if name not in indexed], list(indexed))
 
 
 def _always_plain(meaning: str) -> bool:
@@ -153,3 +169,25 @@ def _is_text(node: ast.expr) -> bool:
 
 def is_literal(node: ast.expr) -> bool:
     return isinstance(node.operand if isinstance(node, ast.UnaryOp) else node, ast.Constant)
+
+
+def sums(node: ast.expr) -> bool:
+    """Return whether `node` is a matrix product, whose long sums need care even in float32."""
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.MatMult)
+
+
+def counts(node: ast.expr) -> bool:
+    """Guess whether `node` works on integers, as `n - 1` does."""
+    match node:
+        case ast.BinOp(
+            op=ast.Add() | ast.Sub() | ast.Mod() | ast.FloorDiv(), right=ast.Constant(value=int())
+        ):
+            return True
+    return False
+
+
+def chain_length(node: ast.expr) -> int:
+    length = 0
+    while isinstance(node, ast.BinOp):
+        length, node = length + 1, node.left
+    return length

@@ -49,7 +49,9 @@ class Scope:
     keeps_temporaries: bool = False
     #: Reading a name twice is the same as reading it once. A class body's namespace may object.
     rereads: bool = True
-    #: Names that hold plain numbers whenever they are read.
+    #: It is worth testing whether the variables that are indexed are float32 arrays.
+    expects_arrays: bool = True
+    #: Names that are plain whenever they are read.
     plain: frozenset[str] = frozenset()
     #: Names that no expression can rebind.
     stable: frozenset[str] = frozenset()
@@ -72,7 +74,7 @@ def module_scope(tree: ast.AST, names: ModuleNames) -> Scope:
 
 
 def class_scope() -> Scope:
-    return Scope(Temporaries(), rereads=False)
+    return Scope(Temporaries(), rereads=False, expects_arrays=False)
 
 
 def function_scope(node: Function, outer: Scope, names: ModuleNames, prover: Prover) -> Scope:

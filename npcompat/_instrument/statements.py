@@ -8,9 +8,11 @@ from dataclasses import replace
 
 from npcompat._instrument import imports, operators
 from npcompat._instrument.bindings import Function, Loop, walk_scope
-from npcompat._instrument.expressions import ExpressionRewriter, load, located, store
+from npcompat._instrument.expressions import ExpressionRewriter
+from npcompat._instrument.loops import Invariants, loop_versions
 from npcompat._instrument.plain import is_literal
 from npcompat._instrument.scopes import class_scope, function_scope
+from npcompat._instrument.syntax import load, located, store
 
 Block = list[ast.stmt]
 
@@ -89,16 +91,29 @@ class Rewriter(ExpressionRewriter):
         """Assign a rewritten `target + x`, keeping Python's way of growing a string in place."""
         if not (self.is_stable(target) and isinstance(value, ast.IfExp)):
             return ast.Assign([target], value)
-        test = ast.BoolOp(ast.Or(), [value.test, self.has_type([load(target.id)], str)])
+        test = ast.BoolOp(ast.Or(), [value.test, self.tests.has_type(load(target.id), str)])
         return ast.If(
             test, [ast.Assign([target], value.body)], [ast.Assign([target], value.orelse)]
         )
 
     def visit_AugAssign(self, node: ast.AugAssign) -> Block:
         operation = ast.copy_location(ast.BinOp(_as_load(node.target), node.op, node.value), node)
-        if self.leaves_alone(node, operation):
+        observer = self.observer_of(node)
+        if not self.prover.operands(operation) or (not observer and self.is_settled(operation)):
             self.generic_visit(node)
             return [node]
+        test = None if observer else self.test_for_arrays(operation, in_place=True)
+        if test is None:
+            return self._in_steps(node, observer)
+        with self.within(replace(self.scope, expects_arrays=False)):
+            return [located(ast.If(test, [node], self._in_steps(copy.deepcopy(node))), node)]
+
+    def observer_of(self, node: ast.AugAssign) -> object:
+        """Return a function that the result should pass through, for a subclass that records."""
+        return None
+
+    def _in_steps(self, node: ast.AugAssign, observer: object = None) -> Block:
+        """Spell out an augmented assignment as a read, an in-place operator and a write."""
         with ExitStack() as reserved:
             held: dict[str, ast.expr] = {}
             target = node.target
@@ -108,8 +123,10 @@ class Rewriter(ExpressionRewriter):
             if isinstance(target, ast.Subscript):
                 target.slice = self._evaluated_once(target.slice, held, reserved)
                 preparer = [self.embedding.load(operators.prepare_item), *preparer, target.value]
-            operation.left = _as_load(target)
-            value = self.assigned_in_place(node, self._in_place(operation, preparer))
+            operation = ast.copy_location(ast.BinOp(_as_load(target), node.op, node.value), node)
+            value = self.operation(operation, preparer)
+        if observer:
+            value = self.embedding.call(observer, value)
         block: Block = [ast.Assign([store(name)], part) for name, part in held.items()]
         if isinstance(target, ast.Name) and isinstance(node.op, ast.Add):
             block.append(self._sum_into(target, value))
@@ -120,18 +137,6 @@ class Rewriter(ExpressionRewriter):
         elif held:
             block = [_then_deleted(block, held)]
         return [located(statement, node) for statement in block]
-
-    def leaves_alone(self, node: ast.AugAssign, operation: ast.BinOp) -> bool:
-        """Return whether an augmented assignment can stay as it is."""
-        return not self.prover.operands(operation) or self.is_settled(operation)
-
-    def assigned_in_place(self, node: ast.AugAssign, value: ast.expr) -> ast.expr:
-        """Let a subclass see the result of an augmented assignment."""
-        return value
-
-    def _in_place(self, operation: ast.BinOp, preparer: list[ast.expr]) -> ast.expr:
-        # Plain numbers are immutable, so their branch can use the binary operator.
-        return located(self.operation(operation, preparer), operation)
 
     def _evaluated_once(
         self, part: ast.expr, held: dict[str, ast.expr], reserved: ExitStack
@@ -169,24 +174,24 @@ class Rewriter(ExpressionRewriter):
     visit_While = visit_For
 
     def _loop(self, node: ast.For | ast.While) -> Block:
-        """Compile an innermost loop twice if one test before it can replace many inside it."""
+        """Compile an innermost loop again for each test before it that saves many inside it."""
         scope = self.scope
-        plain, untested = scope.plain, set[str]()
+        versions = [Invariants(scope.plain, [], [])]
         if not any(isinstance(inner, _NOT_COPIED) for inner in walk_scope(node.body + node.orelse)):
-            plain, untested = self.prover.loop_invariants(node, scope.plain, scope.volatile)
-        fast = copy.deepcopy(node) if untested else node
-        with self.within(replace(scope, plain=plain)):
-            self.generic_visit(fast)
-        if not untested:
-            return [fast]
-        self.generic_visit(node)
-        with scope.temporaries.reserve() as flag:
-            unbound = ast.ExceptHandler(
-                self.embedding.load(NameError), None, [_set_to_none([flag])]
-            )
-            test = ast.Assign([store(flag)], self.are_plain(sorted(untested)))
-        block: Block = [ast.Try([test], [unbound], [], []), ast.If(load(flag), [fast], [node])]
+            versions = loop_versions(self.prover, node, scope.plain, scope.volatile)
+        block: Block = []
+        for version in reversed(versions):
+            loop = copy.deepcopy(node) if len(versions) > 1 else node
+            with self.within(replace(scope, plain=version.plain)):
+                self.generic_visit(loop)
+            block = self._chosen(version, loop, block) if block else [loop]
         return [_on_header(statement, node) for statement in block]
+
+    def _chosen(self, version: Invariants, loop: ast.stmt, otherwise: Block) -> Block:
+        with self.scope.temporaries.reserve() as flag:
+            test = ast.Assign([store(flag)], self.tests.are_plain(version.numbers, version.arrays))
+        unbound = ast.ExceptHandler(self.embedding.load(NameError), None, [_set_to_none([flag])])
+        return [ast.Try([test], [unbound], [], []), ast.If(load(flag), [loop], otherwise)]
 
 
 def _as_load(target: ast.Name | ast.Attribute | ast.Subscript) -> ast.expr:

@@ -12,13 +12,13 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from npcompat._instrument.expressions import located
 from npcompat._instrument.loading import Selection
 from npcompat._instrument.originals import Original
 from npcompat._instrument.origins import TRACES, Trace, Watch
 from npcompat._instrument.packages import Instrumentation
 from npcompat._instrument.runner import NOTHING_INSTRUMENTED, Program, run, wait_for_threads
 from npcompat._instrument.statements import Rewriter
+from npcompat._instrument.syntax import located
 from npcompat._policy import allow_float64
 
 

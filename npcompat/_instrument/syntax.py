@@ -1,0 +1,78 @@
+"""Small pieces of syntax that the rewriters build."""
+
+import ast
+from collections.abc import Iterable
+from typing import TypeVar
+
+import numpy
+
+from npcompat._instrument.embedding import Embedding
+from npcompat._instrument.operators import PLAIN
+from npcompat._narrow import FLOAT32
+
+Node = TypeVar("Node", bound=ast.AST)
+
+
+def load(name: str) -> ast.Name:
+    return ast.Name(name, ast.Load())
+
+
+def store(name: str) -> ast.Name:
+    return ast.Name(name, ast.Store())
+
+
+def located(new: Node, old: ast.AST) -> Node:
+    """Give `old`'s position to all the nodes of `new` that have none."""
+    pending: list[ast.AST] = [new]
+    while pending:
+        node = pending.pop()
+        if not hasattr(node, "lineno"):
+            ast.copy_location(node, old)
+            pending += ast.iter_child_nodes(node)
+    return new
+
+
+def all_of(tests: list[ast.expr]) -> ast.expr:
+    return ast.BoolOp(ast.And(), tests) if len(tests) > 1 else (tests or [ast.Constant(True)])[0]
+
+
+def evaluated(name: str, value: ast.expr) -> ast.expr:
+    """Return a test that assigns `value` to `name`, and holds whatever the value is."""
+    is_none = ast.Compare(ast.NamedExpr(store(name), value), [ast.Is()], [ast.Constant(None)])
+    return ast.BoolOp(ast.Or(), [is_none, ast.Constant(True)])
+
+
+class TypeTests:
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding = embedding
+
+    def _compare(self, value: ast.expr, op: ast.cmpop, constant: object) -> ast.expr:
+        return ast.Compare(value, [op], [self._embedding.load(constant)])
+
+    def has_type(self, value: ast.expr, kind: type) -> ast.expr:
+        return self._compare(self._embedding.call(type, value), ast.Is(), kind)
+
+    def _is_float32_array(self, name: str) -> ast.expr:
+        dtype = ast.Attribute(load(name), "dtype", ast.Load())
+        is_array = self.has_type(load(name), numpy.ndarray)
+        return all_of([is_array, self._compare(dtype, ast.Is(), FLOAT32)])
+
+    def are_plain(
+        self,
+        names: Iterable[str],
+        arrays: Iterable[str] = (),
+        *,
+        or_arrays: bool = True,
+        int_first: bool = False,
+    ) -> ast.expr:
+        """Test that `arrays` are float32 arrays, and that `names` are numbers or such arrays."""
+        tests = [self._is_float32_array(name) for name in arrays]
+        for name in names:
+            # Asking for the likeliest type costs half of what the set does.
+            choices = [
+                self.has_type(load(name), int if int_first else float),
+                self._compare(self._embedding.call(type, load(name)), ast.In(), PLAIN),
+                *([self._is_float32_array(name)] if or_arrays else []),
+            ]
+            tests.append(ast.BoolOp(ast.Or(), choices))
+        return all_of(tests)
