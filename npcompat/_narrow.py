@@ -38,7 +38,7 @@ def is_single(value: object) -> bool:
 
 def widened(value: Any) -> Any:
     """Return a single NumPy array or scalar in double, and anything else as it is."""
-    if isinstance(value, ndarray | numpy.generic) and type(value.dtype) in DOUBLE_OF:
+    if isinstance(value, (ndarray, numpy.generic)) and type(value.dtype) in DOUBLE_OF:
         return value.astype(DOUBLE_OF[type(value.dtype)])
     return value
 
@@ -103,7 +103,7 @@ def _narrowed(value: Any, arguments: tuple[Any, ...] | None) -> Any:
         return value.astype(single) if kind is ndarray else _narrowed_subclass(value, single)
     if arguments is not None and any(value is argument for argument in _flattened(arguments)):
         return value
-    if isinstance(value, tuple | list | dict):
+    if isinstance(value, (tuple, list, dict)):
         return _narrowed_container(value, arguments)
     if hasattr(kind, "__array_ufunc__") or hasattr(kind, "__array_function__"):
         return _narrowed_foreign(value)

@@ -140,7 +140,8 @@ _ARGUMENTS = {
     },
     "ma.": {
         "x": f"""{_UNARY} {_SUMS} product around round round_ anom anomalies array asarray
-            asanyarray copy compressed diff ediff1d filled fix_invalid getdata harden_mask soften_mask
+            asanyarray copy compressed diff ediff1d filled fix_invalid getdata harden_mask
+            soften_mask
             masked_invalid ones_like zeros_like sort unique unwrap masked_array""",
         "v": "array asarray masked_array arccosh",
         "records": "flatten_structured_array",

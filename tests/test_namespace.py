@@ -206,6 +206,8 @@ def test_a_warning_names_the_callers_line(call):
         "dot(big, x)",
         "matmul(big, 2.)",
         "einsum('ij', big)",
+        "einsum('i,i', big, x)",
+        "einsum('i->j', big)",
         "where(x > 0, 1.)",
         "histogram(x, -1)",
         "linalg.inv(numpy.ones((200, 200), 'f4'))",

@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 import numpy
 
 from npcompat import _extended
+from npcompat._dtypes.cache import is_key
 from npcompat._narrow import SINGLE_OF, DType
 from npcompat._policy import current
 
@@ -18,7 +19,7 @@ def as_numpy(value: Any) -> Any:
     """Return another framework's dtype or array as a NumPy dtype, and anything else as it is."""
     if isinstance(value, str):
         return _extended.scalar_type(value) or value
-    if type(value) in (type, int, float) or isinstance(value, _NUMPY_OBJECTS):
+    if type(value) in (int, float) or isinstance(value, _NUMPY_OBJECTS) or is_key(value):
         return value
     from npcompat._interop import foreign_dtype
 
@@ -40,6 +41,8 @@ def documented_as(original: Callable[..., Any]) -> Callable[[F], F]:
     def decorate(function: Any) -> Any:
         function.__doc__, function.__wrapped__ = original.__doc__, original
         function.__module__ = "npcompat"
+        if hasattr(original, "__signature__"):
+            function.__signature__ = original.__signature__
         return function
 
     return cast(Callable[[F], F], decorate)

@@ -63,7 +63,7 @@ def isdtype(dtype: Any, kind: Any) -> Any:
         return _kinds[type(dtype)][type(kind)][dtype][kind]
     except (KeyError, TypeError):
         pass
-    subject = dtype if isinstance(dtype, str) else as_numpy(dtype)
+    subject: Any = dtype if isinstance(dtype, str) else as_numpy(dtype)
     options = [
         option if isinstance(option, str) else as_numpy(option)
         for option in (kind if isinstance(kind, tuple) else (kind,))

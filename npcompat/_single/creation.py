@@ -10,6 +10,8 @@ from npcompat._narrow import FLOAT32, SINGLE_OF, DType, settle
 from npcompat._single.general import Call, Rule, general, shortcut, single_for
 from npcompat._single.parameters import parameters
 
+_PYTHON_DATA = (list, tuple, float, complex, int, range, str, numpy.generic)
+
 
 def _created(function: Call, infer: Callable[[Any], DType | None], source: str | int) -> Call:
     """Replace a double `dtype`; without one, `infer(source)` says what NumPy would choose."""
@@ -49,10 +51,12 @@ def creates_as_asked(function: Call) -> Call:
 
 
 def _dtype_of(data: Any) -> DType | None:
-    dtype = getattr(data, "dtype", None)
-    if isinstance(dtype, numpy.dtype):
-        return dtype
-    return None if hasattr(data, "__array_function__") else numpy.asarray(data).dtype
+    if not isinstance(getattr(data, "dtype", None), numpy.dtype):
+        if hasattr(data, "__array_function__"):
+            return None
+        data = numpy.asarray(data)
+    dtype: DType = data.dtype
+    return dtype
 
 
 def creates_like(source: str | int) -> Rule:
@@ -64,11 +68,18 @@ def _dtype_of_arrays(data: Any) -> DType | None:
     """Return the dtype of an array or a list of arrays, where that takes no copy to learn."""
     if isinstance(data, ndarray):
         return data.dtype
-    if type(data) in (list, tuple) and data and all(type(item) is ndarray for item in data):
-        dtypes = {type(item.dtype): item.dtype for item in data}.values()
-        if all(dtype.kind in "biufc" for dtype in dtypes):
-            return numpy.result_type(*dtypes)
-    return None
+    if type(data) not in (list, tuple):
+        return None
+    dtypes = {}
+    for item in data:
+        if type(item) is not ndarray or item.dtype.kind not in "biufc":
+            return None
+        dtypes[type(item.dtype)] = item.dtype
+    return (
+        numpy.result_type(*dtypes.values())
+        if len(dtypes) > 1
+        else next(iter(dtypes.values()), None)
+    )
 
 
 def copies(function: Call) -> Call:
@@ -96,7 +107,7 @@ def copies(function: Call) -> Call:
 
 def is_python_data(value: Any) -> bool:
     """Return whether an array made from `value` is new memory, whatever the function."""
-    return isinstance(value, list | tuple | float | complex | int | range | str | numpy.generic)
+    return isinstance(value, _PYTHON_DATA)
 
 
 def views(function: Call) -> Call:
@@ -105,7 +116,7 @@ def views(function: Call) -> Call:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         result = function(*args, **kwargs)
-        if args and type(args[0]) is ndarray and not kwargs:
+        if args and not kwargs and isinstance(args[0], ndarray):
             return result
         if is_python_data(data.get(args, kwargs)) or kwargs.get("copy") is True:
             return settle(result, args, kwargs)
@@ -121,9 +132,12 @@ def converts_if_asked(function: Call) -> Call:
     joining = _created(function, _dtype_of_arrays, 0)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) == 1 and not kwargs and type(args[0]) is ndarray:
+        if len(args) == 1 and not kwargs and isinstance(args[0], ndarray):
             return function(args[0])
-        if dtype.get(args, kwargs) is not None:
+        asked = dtype.get(args, kwargs)
+        if asked is float and len(args) == len(kwargs) == 1:
+            return function(args[0], FLOAT32)
+        if asked is not None:
             return converting(*args, **kwargs)
         is_list = type(data.get(args, kwargs)) in (list, tuple)
         return (joining if is_list else viewing)(*args, **kwargs)

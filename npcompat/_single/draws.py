@@ -29,14 +29,12 @@ _NOT_PARAMETERS = ("self", "size", "dtype", "method", "out")
 
 def _shape(size: Any) -> tuple[int, ...]:
     """Return the shape that `size` means, or no dimensions if NumPy should judge it."""
-    lengths = size if isinstance(size, tuple | list) else (size,)
-    valid = all(isinstance(length, int | numpy.integer) and length >= 0 for length in lengths)
+    lengths = size if isinstance(size, (tuple, list)) else (size,)
+    valid = all(isinstance(length, (int, numpy.integer)) and length >= 0 for length in lengths)
     return tuple(map(int, lengths)) if valid else ()
 
 
-def _is_few(size: Any) -> bool:
-    if type(size) is int:
-        return size <= TILE
+def _is_small_shape(size: Any) -> bool:
     return type(size) is tuple and _NUMBERS.issuperset(map(type, size)) and math.prod(size) <= TILE
 
 
@@ -48,7 +46,8 @@ def draws(function: Call) -> Call:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         count = size.get(args, kwargs)
-        if _is_few(count) and len(args) <= size.position + 1 and kwargs.keys() <= plain:
+        is_few = count <= TILE if type(count) is int else _is_small_shape(count)
+        if is_few and len(args) <= size.position + 1 and (not kwargs or plain.issuperset(kwargs)):
             return function(*args, **kwargs).astype(FLOAT32)
         target = out.get(args, kwargs)
         if count is None and not kwargs and _NUMBERS.issuperset(map(type, args[first:])):
@@ -207,6 +206,8 @@ def _normalised(probabilities: Any) -> Any:
     except ValueError:
         return probabilities
     if given.dtype.kind != "f" or not given.ndim:
+        return probabilities
+    if given.ndim == 1 and given.size <= 64 and abs(sum(given.tolist()) - 1) <= 1e-13:
         return probabilities
     wide = given.astype(FLOAT64)
     sums = wide.sum(axis=-1, keepdims=True)

@@ -74,7 +74,7 @@ def single_for(spelling: Any) -> DType | None:
 def first_item(value: Any) -> Any:
     """Return the first thing in nested lists and tuples that is not one itself."""
     for _ in range(64):  # NumPy's limit on dimensions; a list can contain itself
-        if not isinstance(value, list | tuple) or not value:
+        if not isinstance(value, (list, tuple)) or not value:
             break
         value = value[0]
     return value
@@ -82,7 +82,7 @@ def first_item(value: Any) -> Any:
 
 def stacked(value: Any) -> Any:
     """Return a list of plain single arrays or scalars as one array; anything else as it is."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         item = first_item(value)
         if is_single(item) and (type(item) is ndarray or isinstance(item, numpy.generic)):
             return numpy.asarray(value)

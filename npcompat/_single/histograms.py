@@ -16,7 +16,7 @@ _LARGEST = float(numpy.finfo(FLOAT32).max)
 
 def _fitted_range(values: Any, bins: Any) -> tuple[float, float] | None:
     """Return a range wider than the automatic one, if that has no room for so many edges."""
-    if not isinstance(bins, int | numpy.integer) or not values.size:
+    if not isinstance(bins, (int, numpy.integer)) or not values.size:
         return None
     low, high = float(values.min()), float(values.max())
     if low == high:
@@ -36,7 +36,7 @@ def _estimated_bins(values: Any, estimator: str, weights: Any) -> int:
 
 def _single_edges(edges: Any) -> Any:
     """Round lists of edges, and leave counts of bins alone."""
-    if not isinstance(edges, list | tuple):
+    if not isinstance(edges, (list, tuple)):
         return edges
     if any(isinstance(item, list | tuple | ndarray | None) for item in edges):
         return [_single_edges(item) for item in edges]

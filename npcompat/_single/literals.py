@@ -80,7 +80,7 @@ def paired(actual: Any, desired: Any) -> tuple[Any, Any]:
             actual | {key: pair[0] for key, pair in pairs.items()},
             desired | {key: pair[1] for key, pair in pairs.items()},
         )
-    if isinstance(actual, list | tuple) and isinstance(desired, list | tuple):
+    if isinstance(actual, (list, tuple)) and isinstance(desired, (list, tuple)):
         if len(actual) != len(desired):
             return actual, desired
         items = [paired(*pair) for pair in zip(actual, desired, strict=True)]

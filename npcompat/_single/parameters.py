@@ -1,9 +1,8 @@
 """Finding one argument of a call, whether it was given by position or by keyword."""
 
 import inspect
-import sys
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 
@@ -30,23 +29,28 @@ _C_FUNCTIONS = {
     "reduceat": "array indices axis dtype out",
     "zeros": "shape dtype",
 }
+_KEYWORD_ONLY = 1 << 20
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
 
-class Parameter(NamedTuple):
-    name: str
-    position: int
+class Parameter:
+    __slots__ = ("name", "position")
+
+    def __init__(self, name: str, position: int) -> None:
+        self.name, self.position = name, position
 
     def get(self, args: Arguments, kwargs: Keywords, default: Any = None) -> Any:
-        name, position = self
-        return args[position] if position < len(args) else kwargs.get(name, default)
+        if self.position < len(args):
+            return args[self.position]
+        return kwargs.get(self.name, default) if kwargs else default
 
     def put(self, args: Arguments, kwargs: Keywords, value: Any) -> Arguments:
         """Set the argument: `kwargs` is changed in place, and the new `args` are returned."""
-        name, position = self
-        if position < len(args):
-            return (*args[:position], value, *args[position + 1 :])
-        kwargs[name] = value
+        if self.position < len(args):
+            changed = list(args)
+            changed[self.position] = value
+            return tuple(changed)
+        kwargs[self.name] = value
         return args
 
 
@@ -70,6 +74,6 @@ def parameters(function: Callable[..., Any], *wanted: str | int) -> list[Paramet
     return [
         Parameter(names[item] if item < len(names) else "", item)
         if isinstance(item, int)
-        else Parameter(item, names.index(item) if item in names else sys.maxsize)
+        else Parameter(item, names.index(item) if item in names else _KEYWORD_ONLY)
         for item in wanted
     ]

@@ -49,7 +49,7 @@ def _is_short(table: Any) -> bool:
 
 def _round(function: Call, a: Any, decimals: Any = 0) -> Any:
     # NumPy scales by 10**decimals in the data's dtype, which float32 holds exactly up to 10**10.
-    if isinstance(a, ndarray | numpy.generic) and is_single(a) and abs(decimals) > 6:
+    if isinstance(a, (ndarray, numpy.generic)) and is_single(a) and abs(decimals) > 6:
         return rounded(function(widened(a), decimals))
     return None
 

@@ -1,15 +1,12 @@
-"""Dot products and other contractions, whose long float32 sums BLAS and einsum let drift."""
+"""Dot and matrix products, whose long float32 sums BLAS lets drift."""
 
-import itertools
-import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
 from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, widened
-from npcompat._single.general import Array, Call, Rule, general
+from npcompat._single.general import Array, Call, general
 from npcompat._single.moving import fills_any_out
 from npcompat._single.tiles import TILE
 
@@ -19,6 +16,11 @@ LONG = 2048
 # The numbers of dimensions with which each function is a plain matrix product.
 _UP_TO_TWO = [(1, 1), (1, 2), (2, 1), (2, 2)]
 _AS_MATRICES = {"vecdot": _UP_TO_TWO[:3], "matvec": [(2, 1)], "vecmat": [(1, 2)]}
+
+
+def is_mostly_sum(length: int, a: Array, b: Array) -> bool:
+    """Return whether a sum is long, unless BLAS blocks it, as it does for two large matrices."""
+    return length > LONG and min(a.size, b.size) * 8 <= length * length
 
 
 def contracts(function: Call) -> Call:
@@ -66,7 +68,7 @@ def _in_parts(function: Call, a: Array, b: Array) -> Any:
     name = function.__name__
     axis_b = -1 if b.ndim == 1 or name in ("inner", "vecdot", "matvec") else -2
     length = a.shape[-1]
-    if not _is_mostly_sum(length, a, b) or b.shape[axis_b] != length:
+    if not is_mostly_sum(length, a, b) or b.shape[axis_b] != length:
         return None
     if (a.ndim, b.ndim) in _AS_MATRICES.get(name, _UP_TO_TWO) and a.size and b.size:
         left = a.conj() if name in ("vdot", "vecdot", "vecmat") and a.dtype.kind == "c" else a
@@ -75,7 +77,8 @@ def _in_parts(function: Call, a: Array, b: Array) -> Any:
     result = 0
     for start in range(0, length, LONG):
         part = slice(start, start + LONG)
-        result = result + widened(function(a[..., part], b[(..., part, *after)]))
+        of_b: Any = (..., part, *after)
+        result = result + widened(function(a[..., part], b[of_b]))
     return rounded(result)
 
 
@@ -112,76 +115,3 @@ def _by_rows(function: Call, a: Array, b: Array) -> Array | None:
     for start in range(0, len(a), rows):
         out[start : start + rows] = function(a[start : start + rows], b)
     return out
-
-
-def in_double_if(is_long: Callable[..., bool], otherwise: Rule = general) -> Rule:
-    """Compute in double when `is_long(*args, **kwargs)` says that the call holds a long sum."""
-
-    def rule(function: Call) -> Call:
-        fallback = otherwise(function)
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            try:
-                long = is_long(*args, **kwargs)
-            except (AttributeError, TypeError, ValueError, IndexError):
-                long = False  # not plain arrays, or a call for NumPy to refuse
-            if long:
-                args = tuple([*map(widened, x)] if type(x) is list else widened(x) for x in args)
-            return fallback(*args, **kwargs)
-
-        return call
-
-    return rule
-
-
-def _long_convolution(a: Any, v: Any, *_: Any, **__: Any) -> bool:
-    return min(len(a), len(v)) > LONG
-
-
-def _long_tensordot(a: Array, b: Array, axes: Any = 2) -> bool:
-    summed = range(-axes, 0) if isinstance(axes, int) else numpy.atleast_1d(axes[0])
-    return _is_mostly_sum(math.prod(a.shape[axis] for axis in summed), a, b)
-
-
-def _long_chain(arrays: Any, **_: Any) -> bool:
-    return any(
-        _is_mostly_sum(len(right), left, right) for left, right in itertools.pairwise(arrays)
-    )
-
-
-def _is_mostly_sum(length: int, a: Array, b: Array) -> bool:
-    """Return whether a sum is long, unless BLAS blocks it, as it does for two large matrices."""
-    return length > LONG and min(a.size, b.size) * 8 <= length * length
-
-
-def _long_einsum(*operands: Any, **options: Any) -> bool:
-    if options.get("dtype") is not None:
-        return False
-    if not any(getattr(operand, "size", 0) > 256 for operand in operands):
-        return False
-    if isinstance(operands[0], str):
-        inputs, arrow, output = operands[0].replace(" ", "").replace("...", ".").partition("->")
-        terms: list[Any] = inputs.split(",")
-        arrays, kept, ellipsis = operands[1:], output if arrow else None, "."
-    else:
-        arrays, terms, ellipsis = operands[0:-1:2], list(operands[1::2]), ...  # type: ignore[assignment]
-        kept = operands[-1] if len(operands) % 2 else None
-    lengths, seen = {}, []
-    for labels, array in zip(terms, arrays, strict=True):
-        shape = numpy.shape(array)
-        cut = labels.index(ellipsis) if ellipsis in labels else len(labels)
-        for place, label in enumerate(labels):
-            if place != cut:
-                lengths[label] = shape[place if place < cut else place - len(labels)]
-                seen.append(label)
-    summed = [x for x in lengths if (seen.count(x) > 1 if kept is None else x not in kept)]
-    # einsum's own loops add one term at a time; optimised, it hands the sums to BLAS.
-    limit = LONG if options.get("optimize") and len(arrays) > 1 else 256
-    return math.prod(lengths[label] for label in summed) > limit
-
-
-convolution = in_double_if(_long_convolution)
-tensordot = in_double_if(_long_tensordot)
-multi_dot = in_double_if(_long_chain, fills_any_out)
-einsum = in_double_if(_long_einsum, fills_any_out)
-masked_product = in_double_if(lambda a, b, *_, **__: _is_mostly_sum(a.shape[-1], a, b))

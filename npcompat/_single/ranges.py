@@ -21,7 +21,9 @@ from npcompat._single.general import (
 )
 from npcompat._single.tiles import SMALL, TILE, filled
 
-_REALS = (int, float, numpy.integer, numpy.float32)
+_FLOATS = (float, numpy.float32, numpy.float64)
+_REAL_TYPES = frozenset({*_FLOATS, int, *(numpy.dtype(code).type for code in "bBhHiIlLqQ")})
+_REALS = (*_FLOATS, int, numpy.integer)
 
 
 def _sampled(length: int, formula: Callable[[Array], Any], out: Array | None = None) -> Array:
@@ -46,7 +48,7 @@ def _line(start: float, step: float) -> Callable[[Array], Array]:
 
 
 def _is_float_or_none(dtype: Any) -> bool:
-    return dtype is None or as_dtype(dtype) in (FLOAT32, FLOAT64)
+    return dtype is None or dtype is float or as_dtype(dtype) in (FLOAT32, FLOAT64)
 
 
 def _widened_dtype(dtype: Any) -> Any:
@@ -80,10 +82,11 @@ def _arange(
     if stop is None:
         start, stop = 0, start
     step = 1 if step is None else step
-    if not (isinstance(start, _REALS) and isinstance(stop, _REALS) and isinstance(step, _REALS)):
+    kinds = {type(start), type(stop), type(step)}
+    if not kinds <= _REAL_TYPES:
         return None
     if dtype is None:
-        if not any(isinstance(x, float | numpy.float32) for x in (start, stop, step)):
+        if kinds.isdisjoint(_FLOATS):
             return None
     elif not _is_float_or_none(dtype):
         return None
@@ -193,7 +196,7 @@ geomspace = shortcut(_geomspace, _ends_in_double("start", "stop"))
 
 
 def _frequencies(function: Call, n: Any, d: Any = 1.0) -> Any:
-    if not isinstance(n, int | numpy.integer) or not isinstance(d, _REALS) or n <= SMALL or not d:
+    if not isinstance(n, (int, numpy.integer)) or not isinstance(d, _REALS) or n <= SMALL or not d:
         return None
     n, unit = int(n), 1.0 / (int(n) * float(d))
     if function.__name__ == "rfftfreq":
@@ -217,7 +220,7 @@ _WINDOWS: dict[str, Call] = {
 
 
 def _window(function: Call, M: Any, *shape: Any, **named_shape: Any) -> Any:
-    if not isinstance(M, int | numpy.integer) or M <= SMALL:
+    if not isinstance(M, (int, numpy.integer)) or M <= SMALL:
         return None
     length, formula = int(M), _WINDOWS[function.__name__]
     out, half = numpy.empty(length, FLOAT32), (length + 1) // 2
@@ -249,7 +252,7 @@ def _axis(key: slice, *, alone: bool) -> Array:
 
 def _is_float_slice(key: Any) -> bool:
     return isinstance(key, slice) and any(
-        isinstance(x, float | complex) or is_single(x) for x in (key.start, key.stop, key.step)
+        isinstance(x, (float, complex)) or is_single(x) for x in (key.start, key.stop, key.step)
     )
 
 

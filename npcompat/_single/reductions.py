@@ -23,6 +23,7 @@ from npcompat._single.sums import (
     SHORT,
     Axes,
     Factors,
+    add_up,
     count,
     reduced_axes,
     short_total,
@@ -32,8 +33,6 @@ from npcompat._single.sums import (
 )
 from npcompat._single.tiles import SMALL
 
-_add = numpy.add.reduce
-
 
 def accumulates(function: Call) -> Call:
     """For reductions that take a `dtype`: have NumPy accumulate single data in double."""
@@ -42,11 +41,19 @@ def accumulates(function: Call) -> Call:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         given = data.get(args, kwargs)
+        is_plain = type(given) is ndarray and given.dtype is FLOAT32
+        if (
+            is_plain
+            and len(args) <= dtype.position
+            and "dtype" not in kwargs
+            and "out" not in kwargs
+        ):
+            return rounded(function(*args, dtype=FLOAT64, **kwargs))
         array, asked = stacked(given), dtype.get(args, kwargs)
         target = out.get(args, kwargs)
         target = target[0] if type(target) is tuple and len(target) == 1 else target
         # Other libraries' arrays do their own sums, and pandas refuses a dtype.
-        if not isinstance(array, ndarray | list | tuple):
+        if not isinstance(array, (ndarray, list, tuple)):
             return fallback(*args, **kwargs)
         if asked is not None:
             working = as_dtype(asked)
@@ -94,7 +101,7 @@ def _sum(
     if not _takes(a, dtype, out):
         return None
     if a.size <= SMALL:
-        return rounded(_add(a, axis, DOUBLE_OF[type(a.dtype)], None, keepdims))
+        return rounded(add_up(a, axis, DOUBLE_OF[type(a.dtype)], None, keepdims))
     axes = reduced_axes(a, axis)
     return _finished(_large_total(a, axes), axes, keepdims) if axes else None
 
@@ -109,7 +116,7 @@ def _mean(
     if not _takes(a, dtype, out) or not a.size:
         return None
     if a.size <= SMALL:
-        sums = _add(a, axis, DOUBLE_OF[type(a.dtype)], None, keepdims)
+        sums = add_up(a, axis, DOUBLE_OF[type(a.dtype)], None, keepdims)
         return rounded(sums / (a.size // sums.size))
     axes = reduced_axes(a, axis)
     if not axes:
@@ -142,7 +149,7 @@ def _nansum(
     axes = _large_axes(a, axis, dtype, out)
     if not axes:
         return None
-    return _finished(*totals(axes, lambda x: [(_without_nan(x),)], a), axes, keepdims)
+    return _finished(totals(axes, lambda x: [(_without_nan(x),)], a)[0], axes, keepdims)
 
 
 def _nanmean(
@@ -219,7 +226,7 @@ def _average(
     if weights.shape == a.shape:
         scale = total(axes, weights)
     elif axis is not None and len(axes) == 1 and weights.shape == (a.shape[axes[0]],):
-        scale = _add(weights, None, FLOAT64)
+        scale = add_up(weights, None, FLOAT64)
         weights = weights.reshape([-1 if k in axes else 1 for k in range(a.ndim)])
     else:
         return None
@@ -234,7 +241,7 @@ def _trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) ->
         return None
     y = numpy.moveaxis(y, axes[0], -1)
     last = (y.ndim - 1,)
-    if x is None and isinstance(dx, float | int | numpy.floating):
+    if x is None and isinstance(dx, (float, int, numpy.floating)):
         twice = (total(last, y[..., 1:]) + total(last, y[..., :-1])) * dx
     elif type(x) is ndarray and x.shape == y.shape[-1:] and x.dtype.char in "fd":
         ends = (y[..., 1:], y[..., :-1], x[1:], x[:-1])
@@ -255,7 +262,7 @@ def _norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = Fa
     axes = reduced_axes(x, axis)
     is_vector = len(axes) == 1
     if ord == 1 and is_vector:
-        return _finished(*totals(axes, lambda tile: [(abs(tile),)], x), axes, keepdims)
+        return _finished(totals(axes, lambda tile: [(abs(tile),)], x)[0], axes, keepdims)
     if not (
         (ord is None and (axis is None or len(axes) in (1, 2)))
         or (ord == 2 and is_vector)

@@ -19,6 +19,10 @@ Axes = tuple[int, ...]
 # One array, or two that are to be multiplied.
 Factors = tuple[Array, ...]
 
+add_up: Callable[..., Array] = numpy.add.reduce
+_einsum: Callable[..., Array] = numpy.einsum
+_vecdot: Callable[..., Array] = numpy.vecdot
+
 # A sum of so few terms cannot drift.
 SHORT = 16
 # Along contiguous memory, einsum and BLAS spread a run over at least 16 partial sums.
@@ -30,7 +34,7 @@ _TINY = 1e-24
 def reduced_axes(array: Array, axis: Any) -> Axes:
     if axis is None:
         return tuple(range(array.ndim))
-    if isinstance(axis, bool | list):
+    if isinstance(axis, (bool, list)):
         raise TypeError("NumPy refuses this axis")
     return normalize_axis_tuple(axis, array.ndim)
 
@@ -45,7 +49,7 @@ def total(axes: Axes, *factors: Array) -> Array:
 
 
 def totals(
-    axes: Axes, terms: Callable[..., list[Factors]], *operands: Array, tile: int = 4 * TILE
+    axes: Axes, terms: Callable[..., list[Factors]], *operands: Array, tile: int = 8 * TILE
 ) -> list[Array]:
     """Return a double sum for each item of `terms(*operands)`, in one pass over the data.
 
@@ -92,10 +96,7 @@ def _is_in_range(sums: Array, factors: Factors) -> bool:
 
 def _in_double(factors: Factors, axes: Axes) -> Array:
     terms = factors[0] if len(factors) == 1 else widened(factors[0]) * factors[1]
-    sums: Array = numpy.add.reduce(
-        terms, axes, numpy.promote_types(terms.dtype, FLOAT64), None, True
-    )
-    return sums
+    return add_up(terms, axes, numpy.promote_types(terms.dtype, FLOAT64), None, True)
 
 
 def _in_runs(factors: Factors, axes: Axes) -> Array:
@@ -113,9 +114,10 @@ def _in_runs(factors: Factors, axes: Axes) -> Array:
     if run == 1:
         return _in_double(factors, axes)
     whole = length - length % run
-    if along_rows:
-        sums = _row_sums([x[..., :whole].reshape(*x.shape[:-1], -1, run) for x in rows])
-    else:
+    if along_rows or abs(first.strides[axis]) >= _ROW * first.itemsize:
+        runs = [x[..., :whole].reshape(*x.shape[:-1], -1, run) for x in rows]
+        sums = _row_sums(runs) if along_rows else _column_sums([x.swapaxes(-1, -2) for x in runs])
+    else:  # the terms of a run are taken far apart, so that the inner loop is long
         sums = _column_sums([x[..., :whole].reshape(*x.shape[:-1], run, -1) for x in rows])
     result = _in_runs((sums.swapaxes(axis, -1),), axes)
     if whole < length:
@@ -128,16 +130,11 @@ def _is_row(factors: Factors, axis: int) -> bool:
 
 
 def _row_sums(factors: list[Array]) -> Array:
-    sums: Array = (
-        numpy.einsum("...i->...", *factors) if len(factors) == 1 else numpy.vecdot(*factors)
-    )
-    return sums
+    return _einsum("...i->...", *factors) if len(factors) == 1 else _vecdot(*factors)
 
 
 def _column_sums(factors: list[Array]) -> Array:
-    if len(factors) == 1:
-        return numpy.add.reduce(factors[0], -2)  # type: ignore[no-any-return]
-    return numpy.einsum("...ij,...ij->...j", *factors)  # type: ignore[no-any-return]
+    return add_up(*factors, -2) if len(factors) == 1 else _einsum("...ij,...ij->...j", *factors)
 
 
 def short_total(array: Array, axes: Axes) -> Array | None:
@@ -147,7 +144,7 @@ def short_total(array: Array, axes: Axes) -> Array | None:
         if len(axes) == 1 and abs(array.strides[axes[0]]) == array.itemsize:
             result = _row_sums([array.swapaxes(axes[0], -1)])[..., None].swapaxes(axes[0], -1)
         else:
-            result = numpy.add.reduce(array, axes, keepdims=True)
+            result = add_up(array, axes, keepdims=True)
     return result if numpy.isfinite(result).all() else None
 
 

@@ -106,13 +106,10 @@ def _into_single(
 
 def _allocated(inputs: list[Array], dtype: Any) -> Array:
     """Return an empty output, with the shape and layout that a ufunc would give it."""
-    iterator = numpy.nditer(
-        [*inputs, None],
-        flags=["zerosize_ok"],
-        op_flags=[["readonly"]] * len(inputs) + [["writeonly", "allocate", "no_subtype"]],  # type: ignore[arg-type,unused-ignore]
-        op_dtypes=[None] * len(inputs) + [dtype],
-    )
-    return iterator.operands[-1]
+    operands: Any = [*inputs, None]
+    flags: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate", "no_subtype"]]
+    dtypes: Any = [None] * len(inputs) + [dtype]
+    return numpy.nditer(operands, ["zerosize_ok"], flags, dtypes).operands[-1]
 
 
 def adjacent_floats(ufunc: Any) -> Call:
@@ -160,7 +157,7 @@ def accumulating_at(method: Call) -> Call:
         lists = [
             numpy.asarray(part)
             for part in (index if isinstance(index, tuple) else (index,))
-            if isinstance(part, ndarray | list | tuple)
+            if isinstance(part, (ndarray, list, tuple))
         ]
         # A mask names each element once, and so does a slice.
         lists = [part for part in lists if part.dtype.kind in "iu"]

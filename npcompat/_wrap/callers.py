@@ -1,31 +1,24 @@
 """Telling an installed library that is written for NumPy from the user's own code."""
 
-import sys
 from pathlib import PurePath
 from types import FrameType, ModuleType
 from typing import Any
 
-# By module name, and only for imported modules, which bounds it.
-_verdicts: dict[Any, bool] = {}
+# By file, and only for installed ones, which bounds it.
+_verdicts: dict[str, bool] = {}
 
 
 def is_numpy_library(frame: FrameType | None) -> bool:
     """Return whether `frame` runs in an installed module that imports NumPy and not npcompat."""
-    if frame is None:
+    if frame is None or "-packages" not in (file := frame.f_code.co_filename):
         return False
-    name = frame.f_globals.get("__name__")
-    verdict = _verdicts.get(name)
-    if verdict is None:
-        verdict = _judge(frame.f_globals)
-        if name in sys.modules:
-            _verdicts[name] = verdict
-    return verdict
+    if file not in _verdicts:
+        is_installed = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(file).parts)
+        _verdicts[file] = is_installed and _is_written_for_numpy(frame.f_globals)
+    return _verdicts[file]
 
 
-def _judge(names: dict[str, Any]) -> bool:
-    folders = PurePath(names.get("__file__") or "").parts
-    if "site-packages" not in folders and "dist-packages" not in folders:
-        return False
+def _is_written_for_numpy(names: dict[str, Any]) -> bool:
     packages = {_package_of(value) for value in list(names.values())}
     return "numpy" in packages and "npcompat" not in packages
 

@@ -6,13 +6,13 @@ from typing import Any
 from npcompat._policy import current
 from npcompat._single.general import Call
 
-_COPIED = ("__doc__", "__signature__", "_implementation")
+_COPIED = ("__doc__", "__signature__", "__text_signature__", "_implementation")
 
 
 class Function:
     """Calls `on` if float64 is allowed and `off` if not, and otherwise passes for `original`."""
 
-    __slots__ = ("__dict__", "__weakref__", "off", "on")
+    __slots__ = ("__dict__", "off", "on")
     __wrapped__: Call
     __qualname__: str
 
@@ -60,6 +60,12 @@ class Function:
         return self.__qualname__
 
 
+class Referable(Function):
+    """A function that takes weak references. numba keys on them just where NumPy's own do."""
+
+    __slots__ = ("__weakref__",)
+
+
 class Operation(Function):
     """A ufunc, or its twin in `numpy.ma`: it has methods, and passes `isinstance`."""
 
@@ -75,12 +81,13 @@ class Indexer:
     """Stands for `r_`, `mgrid` and their like, which are called with square brackets."""
 
     def __init__(self, original: Any, off: Call, module: str, name: str) -> None:
-        self._original, self._on, self._off = original, original.__getitem__, off
+        self._on: Call = original.__getitem__
+        self._original, self._off = original, off
         self.__doc__, self.__module__, self._name = original.__doc__, module, name
 
     @property
     def __getitem__(self) -> Call:
-        return self._on if current().allow else self._off  # type: ignore[no-any-return]
+        return self._on if current().allow else self._off
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:

@@ -11,7 +11,7 @@ from npcompat._policy import current
 from npcompat._single.general import Call, Rule
 from npcompat._stand_in import StandIn
 from npcompat._wrap.callers import is_numpy_library
-from npcompat._wrap.function import Function
+from npcompat._wrap.function import Function, Referable
 from npcompat._wrap.table import DISTRIBUTIONS
 
 _MODULE = "npcompat.random"
@@ -50,7 +50,7 @@ class _Method:
         name = f"{self._owner.__name__}.{self._name}"
         return Function(original, original, self._rule(original), _MODULE, name)
 
-    def __get__(self, generator: Any, owner: type | None = None) -> Function:
+    def __get__(self, generator: Any, owner: type | None = None) -> Any:
         if generator is None:
             return self._function
         draw = _Draw(self._function, generator)
@@ -92,4 +92,6 @@ def _default_rng(*args: Any, **kwargs: Any) -> numpy.random.Generator:
     return Generator(made.bit_generator)  # type: ignore[no-any-return,unused-ignore]
 
 
-default_rng = Function(numpy.random.default_rng, _default_rng, _default_rng, _MODULE, "default_rng")
+default_rng = Referable(
+    numpy.random.default_rng, _default_rng, _default_rng, _MODULE, "default_rng"
+)

@@ -12,7 +12,7 @@ _in_single = creation.masked_array(numpy.ma.MaskedArray)
 
 class _MaskedArrays(Factory):
     @property
-    def __call__(cls) -> Call:  # type: ignore[override]
+    def __call__(cls) -> Call:
         return numpy.ma.MaskedArray if current().allow else _in_single
 
 

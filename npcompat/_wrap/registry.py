@@ -12,7 +12,7 @@ from npcompat._single.general import Call, Rule, general
 from npcompat._single.ufuncs import elementwise
 from npcompat._standard import EXTENSIONS
 from npcompat._wrap import table
-from npcompat._wrap.function import Function, Indexer, Operation
+from npcompat._wrap.function import Function, Indexer, Operation, Referable
 from npcompat._wrap.saving import GUARDS
 
 
@@ -77,7 +77,8 @@ def _wrapper(entry: Entry) -> Any:
     if not callable(original):
         return Indexer(original, _applied(rule, original.__getitem__), module, name)
     if not hasattr(original, "outer"):
-        return Function(original, on, _applied(rule, on), module, name)
+        kind = Referable if type(original).__weakrefoffset__ else Function
+        return kind(original, on, _applied(rule, on), module, name)
 
     operation = Operation(original, on, _applied(rule, on), module, name)
     for attribute in dir(original):

@@ -9,6 +9,7 @@ from typing import Any
 import numpy
 
 from npcompat._single import (
+    contractions,
     creation,
     cutoffs,
     draws,
@@ -139,9 +140,10 @@ _MAIN = _table(
     ),
     (reductions.quantile, "nanpercentile nanquantile percentile quantile"),
     (products.contracts, "dot inner vdot"),
-    (products.convolution, "convolve correlate"),
-    (products.einsum, "einsum"),
-    (products.tensordot, "tensordot"),
+    (contractions.convolve, "convolve"),
+    (contractions.correlate, "correlate"),
+    (contractions.einsum, "einsum"),
+    (contractions.tensordot, "tensordot"),
     (in_double("p", "discont", "period"), "unwrap"),
     (in_double("x", "y", "w"), "polyfit"),
     (histograms.histogram, "histogram histogram2d histogram_bin_edges histogramdd"),
@@ -194,8 +196,8 @@ _LINALG = _table(
     (in_double(0), "matrix_norm"),
     (reductions.accumulates, "trace"),
     (products.contracts, "matmul vecdot"),
-    (products.multi_dot, "multi_dot"),
-    (products.tensordot, "tensordot"),
+    (contractions.multi_dot, "multi_dot"),
+    (contractions.tensordot, "tensordot"),
     (ufuncs.outer_product, "outer"),
     (creation.views, "diagonal matrix_transpose"),
     (general, "cond cross matrix_power tensorinv tensorsolve"),
@@ -254,8 +256,8 @@ _MASKED = _table(
     (in_double("x", "y"), "corrcoef cov"),
     (in_double("x", "y", "w"), "polyfit"),
     (in_double("p", "discont", "period"), "unwrap"),
-    (products.masked_product, "dot inner innerproduct"),
-    (products.convolution, "convolve correlate"),
+    (contractions.masked_product, "dot inner innerproduct"),
+    (contractions.convolve, "convolve correlate"),
     (
         matches_literals(0, 1),
         f"""allclose allequal assert_array_equal masked_equal masked_greater masked_greater_equal

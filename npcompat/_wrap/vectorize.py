@@ -10,9 +10,9 @@ from npcompat._stand_in import StandIn
 
 
 class vectorize(numpy.vectorize, metaclass=StandIn, stands_in=True):
-    __module__ = "npcompat"
+    __module__: Any = "npcompat"
 
     @property
-    def __call__(self) -> Call:  # type: ignore[override]
-        call: Any = super().__call__
-        return call if current().allow else general(call)  # type: ignore[no-any-return]
+    def __call__(self) -> Call:
+        call: Call = super().__call__
+        return call if current().allow else general(call)

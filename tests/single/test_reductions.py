@@ -18,6 +18,8 @@ subtract.reduce(x); hypot.reduce(x); logaddexp.accumulate(x); linalg.norm(x); li
 linalg.norm(x, 1); linalg.norm(x, 3, 0); linalg.norm(x[:, 0], 1); linalg.vector_norm(x, axis=0)
 linalg.matrix_norm(x); trapezoid(x, axis=0); trapezoid(x[:, 0], np.arange(len(x), dtype=x.dtype))
 einsum("ij->j", x); einsum("ij,ij->j", x, x); einsum(x, [0, 1], [1]); einsum("i...,i...", x, x)
+einsum("ij,i", x, x[:, 0]); einsum("ij,ji", x, x.T); einsum("ij,ik", x, x); tensordot(x.T, x, 1)
+einsum("kij->jk", x.reshape(3, -1, 2)); convolve(x[:, 0], x[9:, 1], "valid")
 dot(x[:, 0], x[:, 1]); dot(x.T, x); matmul(x[:, 0], x); vdot(x, x); inner(x.T, x.T)
 vecdot(x, x, axis=0); tensordot(x, x, (0, 0)); linalg.multi_dot([x.T, x])
 correlate(x[:, 0], x[:, 1])
@@ -42,7 +44,7 @@ def test_long_reductions_agree_with_double(call, kind):
     x = data(kind)
     got = eval(f"np.{call.strip()}", {"np": np, "x": x})
     exact = eval(f"np.{call.strip()}", {"np": numpy, "x": x.astype(float)})
-    by_blas = any(name in call for name in ("dot", "matmul", "inner"))
+    by_blas = any(name in call for name in ("dot", "matmul", "inner", "correlate"))
     assert_near(got, exact, 2e-5 if by_blas else 4e-7)
 
 
