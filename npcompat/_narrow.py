@@ -12,6 +12,7 @@ from npcompat._policy import current
 
 T = TypeVar("T")
 DType = numpy.dtype[Any]
+_Done = dict[int, Any]
 
 FLOAT32, FLOAT64 = numpy.dtype("float32"), numpy.dtype("float64")
 COMPLEX64, COMPLEX128 = numpy.dtype("complex64"), numpy.dtype("complex128")
@@ -67,7 +68,7 @@ def narrow(x: T) -> T:
 
 def rounded(value: Any) -> Any:
     """Return `value` with all its double data made single, whatever the policy."""
-    return _narrowed(value, None)
+    return _narrowed(value, None, None)
 
 
 def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
@@ -81,16 +82,19 @@ def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any
             for argument in args:
                 if argument is result or type(argument) not in _PLAIN:
                     break
+                if type(argument) is ndarray and argument.dtype.hasobject:
+                    break
             else:
                 return result.astype(single)
     elif kind in _NEVER_DOUBLE:
         return result
     elif kind in _SINGLE_SCALAR:
         return _SINGLE_SCALAR[kind](result)
-    return _narrowed(result, (*args, *kwargs.values()))
+    return _narrowed(result, (*args, *kwargs.values()), None)
 
 
-def _narrowed(value: Any, arguments: tuple[Any, ...] | None) -> Any:
+def _narrowed(value: Any, arguments: tuple[Any, ...] | None, done: _Done | None) -> Any:
+    """Narrow `value`, sparing what belongs to `arguments`. `done` keeps shared items shared."""
     kind = type(value)
     if kind in _NEVER_DOUBLE:
         return value
@@ -104,7 +108,7 @@ def _narrowed(value: Any, arguments: tuple[Any, ...] | None) -> Any:
     if arguments is not None and any(value is argument for argument in _flattened(arguments)):
         return value
     if isinstance(value, (tuple, list, dict)):
-        return _narrowed_container(value, arguments)
+        return _narrowed_container(value, arguments, done)
     if hasattr(kind, "__array_ufunc__") or hasattr(kind, "__array_function__"):
         return _narrowed_foreign(value)
     return value
@@ -115,6 +119,8 @@ def _flattened(arguments: Iterable[Any]) -> Iterator[Any]:
         yield argument
         if type(argument) is tuple:  # as in out=(a, b)
             yield from argument
+        elif isinstance(argument, ndarray) and argument.dtype.kind == "O":
+            yield from argument.flat
 
 
 def _existed(array: ndarray[Any, Any], arguments: tuple[Any, ...]) -> bool:
@@ -157,9 +163,15 @@ def _narrowed_subclass(array: Any, single: DType) -> Any:
     return result
 
 
-def _narrowed_container(container: Any, arguments: tuple[Any, ...] | None) -> Any:
+def _narrowed_container(
+    container: Any, arguments: tuple[Any, ...] | None, done: _Done | None
+) -> Any:
     before = container.values() if isinstance(container, dict) else container
-    after = [_narrowed(item, arguments) for item in before]
+    done = {} if done is None else done
+    for item in before:
+        if id(item) not in done:
+            done[id(item)] = _narrowed(item, arguments, done)
+    after = [done[id(item)] for item in before]
     if all(new is old for new, old in zip(after, before, strict=True)):
         return container
     if isinstance(container, tuple):
@@ -177,7 +189,7 @@ def _narrowed_foreign(value: Any) -> Any:
         return value
     if hasattr(value, "data_vars"):  # xarray.Dataset
         before = dict(value.data_vars)
-        after = _narrowed_container(before, None)
+        after = _narrowed_container(before, None, None)
         return value if after is before else value.assign(after)
     if hasattr(type(value), "columns") and hasattr(value, "dtypes"):  # a data frame
         singles = {

@@ -23,6 +23,12 @@ def test_narrow_keeps_containers_and_leaves_the_original_alone(off):
     assert data["a"].left.dtype == ">f8"
 
 
+def test_tied_weights_stay_tied(off):
+    weights = numpy.ones(2)
+    result = np.narrow({"in": weights, "out": [weights]})
+    assert result["in"] is result["out"][0] is not weights
+
+
 def test_subclasses_and_masks_survive(off):
     class Tagged(numpy.ndarray):
         pass

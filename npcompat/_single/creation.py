@@ -82,6 +82,10 @@ def _dtype_of_arrays(data: Any) -> DType | None:
     )
 
 
+def _is_true(flag: Any) -> bool:
+    return isinstance(flag, (int, numpy.bool)) and bool(flag)
+
+
 def copies(function: Call) -> Call:
     """For `array`, which makes new memory unless it is told not to."""
     copying = _created(function, _dtype_of_arrays, 0)
@@ -99,13 +103,12 @@ def copies(function: Call) -> Call:
                 )
             if type(data) is list and not (data and type(data[0]) is ndarray):
                 return settle(function(data), (), kwargs)
-        copy = kwargs.get("copy", True)
-        return (copying if copy is True else sharing)(*args, **kwargs)
+        return (copying if _is_true(kwargs.get("copy", True)) else sharing)(*args, **kwargs)
 
     return call
 
 
-def is_python_data(value: Any) -> bool:
+def _is_python_data(value: Any) -> bool:
     """Return whether an array made from `value` is new memory, whatever the function."""
     return isinstance(value, _PYTHON_DATA)
 
@@ -118,7 +121,7 @@ def views(function: Call) -> Call:
         result = function(*args, **kwargs)
         if args and not kwargs and isinstance(args[0], ndarray):
             return result
-        if is_python_data(data.get(args, kwargs)) or kwargs.get("copy") is True:
+        if _is_python_data(data.get(args, kwargs)) or _is_true(kwargs.get("copy")):
             return settle(result, args, kwargs)
         return result
 
@@ -146,7 +149,7 @@ def converts_if_asked(function: Call) -> Call:
 
 
 def _single_array(value: Any) -> Any:
-    return settle(numpy.asanyarray(value), (), {}) if is_python_data(value) else value
+    return settle(numpy.asanyarray(value), (), {}) if _is_python_data(value) else value
 
 
 def spreads(count: int | None = None) -> Rule:

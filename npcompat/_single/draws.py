@@ -15,10 +15,12 @@ from npcompat._single.general import (
     Call,
     Rule,
     as_dtype,
+    converted,
     converts,
     general,
     stacked,
 )
+from npcompat._single.moving import rounded_data
 from npcompat._single.parameters import Arguments, Keywords, parameters, positional_names
 from npcompat._single.tiles import TILE, Index, fill, filled
 
@@ -224,10 +226,13 @@ def _normalised(probabilities: Any) -> Any:
 
 
 def _choice(function: Call) -> Call:
-    (probabilities,) = parameters(function, "p")
+    population, size, probabilities = parameters(function, "a", "size", "p")
     plain = general(function)
 
     def call(*args: Any, **kwargs: Any) -> Any:
+        count = size.get(args, kwargs)
+        if count is not None and math.prod(_shape(count)) > TILE:
+            args = converted([population], rounded_data, args, kwargs)
         if probabilities.get(args, kwargs) is None:
             return plain(*args, **kwargs)
         return settle(_unscoped(function, args, kwargs), args, kwargs)

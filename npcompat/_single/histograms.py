@@ -21,7 +21,7 @@ def _fitted_range(values: Any, bins: Any) -> tuple[float, float] | None:
     low, high = float(values.min()), float(values.max())
     if low == high:
         low, high = low - 0.5, high + 0.5
-    needed = 4 * bins * float(numpy.spacing(numpy.float32(min(max(-low, high), _LARGEST / 2))))
+    needed = 2 * bins * float(numpy.spacing(numpy.float32(min(max(-low, high), _LARGEST / 2))))
     if not high - low < needed:
         return None
     middle = (low + high) / 2

@@ -9,30 +9,30 @@ from numpy import ndarray
 from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, rounded, settle
 from npcompat._single.general import Call, converts, general, shortcut
 from npcompat._single.parameters import parameters
-from npcompat._single.tiles import SMALL, fill
+from npcompat._single.tiles import SMALL, TILE, fill
 
 _NUMBERS = (ndarray, numpy.generic, bool, int, float, complex)
 
 
-def _rounded_data(value: Any) -> Any:
+def rounded_data(value: Any) -> Any:
     if type(value) in (list, tuple, float, complex):
         value = numpy.asarray(value)
     return rounded(value) if isinstance(value, ndarray) else value
 
 
-repeats = converts(_rounded_data, 0)
+repeats = converts(rounded_data, 0)
 
 
 def _diagonal_matrix(function: Call, v: Any, k: Any = 0) -> Any:
     # The diagonal of a matrix is a view, and must stay one.
-    return function(_rounded_data(v), k) if numpy.ndim(v) == 1 and type(v) is ndarray else None
+    return function(rounded_data(v), k) if numpy.ndim(v) == 1 and type(v) is ndarray else None
 
 
 def _grids(function: Call, *vectors: Any, copy: Any = True, **options: Any) -> Any:
     if not copy:
-        vectors = tuple(x if isinstance(x, ndarray) else _rounded_data(x) for x in vectors)
+        vectors = tuple(x if isinstance(x, ndarray) else rounded_data(x) for x in vectors)
         return function(*vectors, copy=copy, **options)
-    return rounded(function(*map(_rounded_data, vectors), **options))
+    return rounded(function(*map(rounded_data, vectors), **options))
 
 
 def _where(function: Call, condition: Any, x: Any, y: Any, /) -> Any:
@@ -61,6 +61,17 @@ def _append(function: Call, arr: Any, values: Any, axis: Any = None) -> Any:
     return None if single is None else numpy.concatenate((arr, values), axis, dtype=single)
 
 
+def _vander(function: Call, x: Any, N: Any = None, increasing: Any = False) -> Any:
+    if type(x) is not ndarray or x.ndim != 1 or type(x.dtype) not in SINGLE_OF:
+        return None
+    out = numpy.empty((len(x), len(x) if N is None else N), SINGLE_OF[type(x.dtype)])
+    rows = max(TILE // max(out.shape[1], 1), 1)
+    for start in range(0, len(x), rows):
+        out[start : start + rows] = function(x[start : start + rows], out.shape[1], increasing)
+    return out
+
+
+vander = shortcut(_vander)
 diagonal_matrix = shortcut(_diagonal_matrix)
 grids = shortcut(_grids)
 where = shortcut(_where)
@@ -75,7 +86,7 @@ def replaces_infinity(function: Call) -> Call:
     def call(*args: Any, **kwargs: Any) -> Any:
         value = data.get(args, kwargs)
         if value is not None and (copy.get(args, kwargs, True) or not hasattr(value, "shape")):
-            value = rounded(value) if hasattr(value, "shape") else _rounded_data(value)
+            value = rounded(value) if hasattr(value, "shape") else rounded_data(value)
             args = data.put(args, kwargs, value)
         return fallback(*args, **kwargs)
 

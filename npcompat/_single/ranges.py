@@ -90,14 +90,15 @@ def _arange(
             return None
     elif not _is_float_or_none(dtype):
         return None
-    start, stop, step = float(start), float(stop), float(step)
+    if not kinds <= {int, float}:
+        start, stop, step = (numpy.asarray(x).item() for x in (start, stop, step))
     length = (stop - start) / step if step else 0
     if not SMALL < length < 2**53:
-        return function(start, stop, step).astype(FLOAT32)
-    if start.is_integer() and step.is_integer() and abs(start) + abs(stop) + abs(step) < 2**24:
+        return function(start, stop, step, FLOAT64).astype(FLOAT32)
+    if start % 1 == step % 1 == 0 and abs(start) + abs(stop) + abs(step) < 2**24:
         return function(start, stop, step, FLOAT32)  # exact
     # As NumPy does it: the step is what is left of it after one addition.
-    return _sampled(math.ceil(length), _line(start, (start + step) - start))
+    return _sampled(math.ceil(length), _line(float(start), float(start + step) - float(start)))
 
 
 def _spaced(start: Any, stop: Any, num: int, endpoint: Any, then: Call | None = None) -> Any:

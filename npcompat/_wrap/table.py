@@ -107,7 +107,8 @@ _MAIN = _table(
     (ranges.window, "bartlett blackman hamming hanning kaiser"),
     (ranges.grid, "mgrid ogrid"),
     (ranges.joined, "c_ r_"),
-    (moving.repeats, "diagflat repeat resize tile"),
+    (moving.repeats, "diagflat repeat resize tile tril triu"),
+    (moving.vander, "vander"),
     (moving.diagonal_matrix, "diag"),
     (moving.grids, "meshgrid"),
     (moving.where, "where"),
@@ -158,8 +159,7 @@ _MAIN = _table(
         cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert
         kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
-        take_along_axis top_k tril triu unique unique_all unique_counts unique_inverse unique_values
-        vander""",
+        take_along_axis top_k unique unique_all unique_counts unique_inverse unique_values""",
     ),
     (
         AS_IS,

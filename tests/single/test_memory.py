@@ -40,6 +40,13 @@ def test_a_write_through_a_view_lands(x64, view):
     assert x64[0, 0] == 7
 
 
+def test_an_array_inside_an_object_array_is_handed_back_itself(x64):
+    holder = numpy.empty(1, object)
+    holder[0] = x64
+    assert np.take(holder, 0) is np.random.choice(holder) is x64
+    assert np.stack(holder).dtype == "float32"
+
+
 def test_a_view_function_keeps_the_dtype_whatever_the_layout(x64):
     assert np.ravel(x64.T).dtype == np.ascontiguousarray(x64.T).dtype == "float64"
     assert np.asarray(array.array("d", [1])).dtype == "float64"
@@ -47,7 +54,11 @@ def test_a_view_function_keeps_the_dtype_whatever_the_layout(x64):
 
 
 def test_conversion_is_on_request(x64):
-    converted = [np.array(x64), np.asarray(x64, dtype=float), np.astype(x64, float, copy=False)]
+    converted = [
+        np.array(x64, copy=1),
+        np.asarray(x64, dtype=float),
+        np.astype(x64, float, copy=False),
+    ]
     assert {result.dtype.name for result in converted} == {"float32"}
     with pytest.raises(ValueError, match="avoid copy"):
         np.asarray(x64, dtype=float, copy=False)
@@ -77,6 +88,10 @@ def test_conversion_is_on_request(x64):
         "matmul(x[:, None], x[:1], out=out)",
         "einsum('i,i->i', x, x, out=out)",
         "median([x, x], axis=0, out=out)",
+        "quantile([x, x], 0.5, axis=0, out=out)",
+        "max([x, x], axis=0, out=out)",
+        "choose(numpy.zeros(len(x), int), [x], out=out)",
+        "compress(x > 0, x, out=out)",
     ],
 )
 def test_out_is_filled_and_returned_as_given(call, dtype, size):
@@ -140,7 +155,9 @@ N = 2_000_000
     interp(single, [0, 1], [2, 3]); clip(ints, .5, 9.5); sinc(ints); cumsum(single)
     cumsum(single, dtype=float); random.rand(N); random.normal(size=N); random.uniform(-1, 1, N)
     random.default_rng().normal(single); random.default_rng().gamma(2, size=(N // 2, 2))
-    random.default_rng().dirichlet([1, 1], N // 2)""".replace("\n", ";").split(";"),
+    vander(wide[: N // 4], 4); random.default_rng().dirichlet([1, 1], N // 2)""".replace(
+        "\n", ";"
+    ).split(";"),
 )
 def test_no_full_size_double_temporary(call):
     names = {"np": np, "N": N, "ints": numpy.arange(N), "wide": numpy.ones(N)}

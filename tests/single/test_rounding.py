@@ -8,6 +8,7 @@ import npcompat as np
 
 def test_a_range_does_not_drift():
     assert np.arange(1000, 1001, 0.001)[-1] == numpy.float32(1000.999)
+    assert len(np.arange(2**60, 2**60 + 5, dtype=float)) == 5
     exact = numpy.linspace(float(numpy.float32(0.1)), 1000, 999)
     assert (np.linspace(np.float32(0.1), np.float32(1000), 999) == exact.astype("f4")).all()
 
