@@ -1,5 +1,6 @@
 """The float64 flag: its process-wide value, its scopes and its environment variable."""
 
+import contextlib
 import functools
 import inspect
 import os
@@ -222,6 +223,9 @@ class bind_policy(Generic[P, R]):
         self._state = state
         self._call: Callable[P, R] = _scoped(*state)
         functools.update_wrapper(self, state[0], updated=())
+        # For `getfullargspec`, which Dask uses and which does not follow `__wrapped__`.
+        with contextlib.suppress(TypeError, ValueError):
+            self.__signature__ = inspect.signature(state[0])
 
     def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         return self._call(*args, **kwargs)

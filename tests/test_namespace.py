@@ -141,6 +141,12 @@ def test_help_shows_numpys_documentation(function):
     assert "Parameters" in pydoc.render_doc(function)
 
 
+def test_older_introspection_works_too():
+    for function in (np.random.default_rng().normal, np.bind_policy(np.random.normal)):
+        assert inspect.getfullargspec(function).args == ["loc", "scale", "size"]
+    assert np.sum.__wrapped__ is numpy.sum.__wrapped__
+
+
 def test_a_wrapper_in_a_class_body_binds_only_if_numpys_would():
     class Layer:
         activation, make, draw = np.tanh, np.zeros, np.random.rand

@@ -10,6 +10,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, SINGLE_OF, DType, is_single, settle, widened
+from npcompat._policy import bind_policy
 from npcompat._single.parameters import Arguments, Keywords, Parameter, parameters
 
 Call = Callable[..., Any]
@@ -118,3 +119,20 @@ def converts(convert: Call, *names: str | int, then: Rule = general) -> Rule:
 def in_double(*names: str | int) -> Rule:
     """Compute in double from the named single arguments, and round once."""
     return converts(lambda value: widened(stacked(value)), *names)
+
+
+def calls_back(callback: int, data: int) -> Rule:
+    """For functions that take a callback, which a lazy array runs after the scope has ended."""
+
+    def rule(function: Call) -> Call:
+        given, array = parameters(function, callback, data)
+        proceed = general(function)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if hasattr(array.get(args, kwargs), "__dask_graph__"):
+                args = converted([given], bind_policy, args, kwargs)
+            return proceed(*args, **kwargs)
+
+        return call
+
+    return rule

@@ -96,7 +96,7 @@ def _solved(a: Array, b: Array) -> tuple[Array]:
 
 
 def _solve(_: Call, a: Any, b: Any) -> Any:
-    if not _takes(a, 128) or not _is_finite_single(b) or b.dtype != a.dtype:
+    if not _takes(a, 192) or not _is_finite_single(b) or b.dtype != a.dtype:
         return None
     columns = b[:, None] if b.ndim == 1 else b
     if columns.ndim < 2 or columns.shape[-2] != a.shape[-1]:
@@ -117,11 +117,11 @@ def _inverse(a: Array) -> tuple[Array]:
 
 
 def _inv(_: Call, a: Any) -> Any:
-    return _each(_inverse, a)[0] if _takes(a, 64) else None
+    return _each(_inverse, a)[0] if _takes(a, 96) else None
 
 
 def _cholesky(_: Call, a: Any, /, *, upper: Any = False) -> Any:
-    if not _takes(a, 64):
+    if not _takes(a, 96):
         return None
     return _each(lambda matrix: (_lapack("potrf", matrix.T, lower=bool(upper))[0].T,), a)[0]
 
@@ -154,7 +154,7 @@ def _svd(
     compute_uv: Any = True,
     hermitian: Any = False,
 ) -> Any:
-    if hermitian or not _takes(a, 48, square=False):
+    if hermitian or not _takes(a, 64, square=False):
         return None
     if not compute_uv:
         return _svdvals(function, a)
@@ -163,13 +163,13 @@ def _svd(
 
 
 def _svdvals(_: Call, x: Any, /) -> Any:
-    if not _takes(x, 48, square=False):
+    if not _takes(x, 96, square=False):
         return None
     return _each(lambda matrix: (_scipy().svdvals(matrix, check_finite=False),), x)[0]
 
 
 def _eigh(function: Call, a: Any, UPLO: Any = "L") -> Any:
-    if UPLO not in ("L", "U") or not _takes(a, 48):
+    if UPLO not in ("L", "U") or not _takes(a, 64 if function.__name__ == "eigh" else 128):
         return None
     name = "heevd" if a.dtype.kind == "c" else "syevd"
     if function.__name__ == "eigh":
@@ -179,7 +179,7 @@ def _eigh(function: Call, a: Any, UPLO: Any = "L") -> Any:
 
 
 def _eig(function: Call, a: Any) -> Any:
-    if not _takes(a, 48):
+    if not _takes(a, 64):
         return None
     with_vectors = function.__name__ == "eig"
 
@@ -200,7 +200,7 @@ def _eig(function: Call, a: Any) -> Any:
 
 
 def _qr(function: Call, a: Any, mode: Any = "reduced") -> Any:
-    if mode not in ("reduced", "complete", "r") or not _takes(a, 64, square=False):
+    if mode not in ("reduced", "complete", "r") or not _takes(a, 96, square=False):
         return None
     qr = functools.partial(_scipy().qr, check_finite=False)
     if mode == "r":

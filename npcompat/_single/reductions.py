@@ -12,7 +12,6 @@ from npcompat._single.general import (
     Call,
     Rule,
     as_dtype,
-    converts,
     general,
     in_double,
     shortcut,
@@ -285,8 +284,18 @@ def _vector_norm(
     return _finished(numpy.sqrt(_sum_of_squares(x, axes)), axes, keepdims) if axes else None
 
 
-def _in_double_if_python(q: Any) -> Any:
-    return numpy.asarray(q, FLOAT64) if type(q) in (int, float) else q
+def quantile(function: Call) -> Call:
+    """NumPy would work out the rank in the data's dtype, and miss it in a long float32 array."""
+    data, fraction = parameters(function, 0, "q")
+    proceed = general(function)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        q, array = fraction.get(args, kwargs), data.get(args, kwargs)
+        if type(q) in (int, float) and isinstance(array, (ndarray, list)):
+            args = fraction.put(args, kwargs, numpy.asarray(q, FLOAT64))
+        return proceed(*args, **kwargs)
+
+    return call
 
 
 sums = shortcut(_sum, accumulates)
@@ -298,5 +307,3 @@ average = shortcut(_average, in_double("a", "weights"))
 trapezoid = shortcut(_trapezoid, in_double("y", "x"))
 norm = shortcut(_norm, in_double(0))
 vector_norm = shortcut(_vector_norm, in_double(0))
-# NumPy would work out the rank in the data's dtype, and miss it in a long float32 array.
-quantile = converts(_in_double_if_python, "q")

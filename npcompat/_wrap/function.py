@@ -1,32 +1,38 @@
 """The object that stands for one of NumPy's functions and picks an implementation at each call."""
 
+import inspect
 from types import MethodType
 from typing import Any
 
 from npcompat._policy import current
 from npcompat._single.general import Call
 
-_COPIED = ("__doc__", "__signature__", "__text_signature__", "_implementation")
+_COPIED = ("__doc__", "__text_signature__", "_implementation")
 
 
 class Function:
     """Calls `on` if float64 is allowed and `off` if not, and otherwise passes for `original`."""
 
-    __slots__ = ("__dict__", "off", "on")
-    __wrapped__: Call
+    __slots__ = ("__dict__", "off", "on", "original")
+    __name__: str
     __qualname__: str
 
     def __init__(self, original: Call, on: Call, off: Call, module: str, name: str) -> None:
-        self.on, self.off = on, off
+        self.original, self.on, self.off = original, on, off
         vars(self).update(
             {key: getattr(original, key) for key in _COPIED if hasattr(original, key)},
-            __wrapped__=original,
+            __wrapped__=getattr(original, "__wrapped__", original),
             __module__=module,
             __qualname__=name,
             __name__=getattr(original, "__name__", name),
         )
-        if hasattr(on, "__signature__"):
-            vars(self)["__signature__"] = on.__signature__
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        try:
+            return inspect.signature(self.on)
+        except (TypeError, ValueError) as error:
+            raise AttributeError("__signature__") from error
 
     # A property, not a method: it has returned before the call is made, so no frame of ours is
     # on the stack and NumPy's warnings name the caller's line.
@@ -36,25 +42,23 @@ class Function:
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """Bind as a method just where the original would."""
-        binds = instance is not None and hasattr(type(self.__wrapped__), "__get__")
+        binds = instance is not None and hasattr(type(self.original), "__get__")
         return (
-            MethodType(self, instance)
-            if binds and not hasattr(self.__wrapped__, "__self__")
-            else self
+            MethodType(self, instance) if binds and not hasattr(self.original, "__self__") else self
         )
 
     def __eq__(self, other: object) -> bool:
-        theirs = other.__wrapped__ if isinstance(other, Function) else other
-        return callable(theirs) and (self.__wrapped__ == theirs) is True
+        theirs = other.original if isinstance(other, Function) else other
+        return callable(theirs) and (self.original == theirs) is True
 
     def __hash__(self) -> int:
-        return hash(self.__wrapped__)
+        return hash(self.original)
 
     def __repr__(self) -> str:
-        return repr(self.__wrapped__)
+        return repr(self.original)
 
     def __str__(self) -> str:
-        return str(self.__wrapped__)
+        return str(self.original)
 
     def __reduce__(self) -> str:
         return self.__qualname__
@@ -74,7 +78,7 @@ class Operation(Function):
     # `numpy.ufunc` cannot be subclassed, but `isinstance` also believes this attribute.
     @property  # type: ignore[misc]
     def __class__(self) -> type:
-        return type(self.__wrapped__)
+        return type(self.original)
 
 
 class Indexer:

@@ -24,7 +24,7 @@ class _Draw(Function):
 
     def __init__(self, method: Function, generator: Any) -> None:
         self.on, self.off = MethodType(method.on, generator), MethodType(method.off, generator)
-        self.__self__ = generator
+        self.original, self.__self__ = self.on, generator
         vars(self).update(vars(method), __wrapped__=self.on)
 
     # SciPy and scikit-learn take a generator as an argument, and count on float64 from it.
@@ -35,7 +35,7 @@ class _Draw(Function):
         return self.off
 
     def __reduce__(self) -> Any:
-        return getattr, (self.__self__, self.__wrapped__.__name__)
+        return getattr, (self.__self__, self.__name__)
 
 
 class _Method:

@@ -23,7 +23,7 @@ from npcompat._single import (
     reductions,
     ufuncs,
 )
-from npcompat._single.general import Rule, general, in_double
+from npcompat._single.general import Rule, calls_back, general, in_double
 from npcompat._single.literals import comparison, matches_literals
 from npcompat._single.running import running
 
@@ -147,6 +147,8 @@ _MAIN = _table(
     (contractions.tensordot, "tensordot"),
     (in_double("p", "discont", "period"), "unwrap"),
     (in_double("x", "y", "w"), "polyfit"),
+    (calls_back(0, 2), "apply_along_axis"),
+    (calls_back(0, 1), "apply_over_axes"),
     (histograms.histogram, "histogram histogram2d histogram_bin_edges histogramdd"),
     (
         matches_literals(0, 1),
@@ -155,7 +157,7 @@ _MAIN = _table(
     (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
     (
         general,
-        """amax amin apply_along_axis apply_over_axes bincount block choose column_stack corrcoef
+        """amax amin bincount block choose column_stack corrcoef
         cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert
         kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex

@@ -6,7 +6,7 @@ import pytest
 import npcompat as np
 from npcompat._single.optional import scipy_module
 
-ORDER = 130
+ORDER = 200
 
 
 def matrices(dtype, *shape):
@@ -64,7 +64,7 @@ def test_hermitian_routines_read_the_triangle_that_numpy_reads(a):
         assert_near(rebuilt, basis * exact[..., None, :] @ adjoint(basis))
 
 
-@pytest.mark.parametrize("part", [np.s_[...], np.s_[..., :70], np.s_[..., :70, :]], ids=str)
+@pytest.mark.parametrize("part", [np.s_[...], np.s_[..., :99], np.s_[..., :99, :]], ids=str)
 def test_factors_multiply_back(a, part):
     a = a[part]
     assert_near(*like_numpy("svdvals", a))
