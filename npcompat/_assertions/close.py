@@ -66,8 +66,8 @@ def _kind(dtype: numpy.dtype[Any]) -> str:
 
 
 def _numbers(operand: Any) -> Any:
-    # Through numpy.ma, which keeps the masks of masked arrays in a list.
-    values = numpy.ma.asarray(operand)
+    # numpy.ma keeps the masks of masked arrays in a list, but is slow on a list of numbers.
+    values = numpy.ma.asarray(numpy.asarray(operand) if _is_python_data(operand) else operand)
     if _kind(values.dtype) not in "biufc":
         raise TypeError(
             f"assert_close compares numbers, not {values.dtype} data ({reprlib.repr(operand)}); "

@@ -2,11 +2,11 @@
 
 import array
 import reprlib
-from collections import deque
-from collections.abc import Collection, Iterator, Mapping
+from collections import UserString, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
-from types import MemberDescriptorType, ModuleType
+from types import MemberDescriptorType, ModuleType, NoneType
 from typing import Any
 
 import numpy
@@ -15,7 +15,7 @@ from npcompat._interop import foreign_dtype
 from npcompat._narrow import SINGLE_OF
 
 _LISTED = 10
-_NOT_DATA = (str, bytes, bytearray, int, range, type(None), type, ModuleType, numpy.dtype)
+_NOT_DATA = (str, UserString, bytes, bytearray, int, range, type, ModuleType, numpy.dtype)
 
 # The last step, and the path to it: shared, so that deep data costs no more than wide data.
 Path = tuple[str, "Path | None"]
@@ -71,7 +71,11 @@ def _offenders(data: object, name: str) -> Iterator[tuple[Path, str]]:
     seen: dict[int, object] = {}  # Holding each object keeps its id from being reused.
     while queue:
         value, path = queue.popleft()
-        if type(value) in (float, complex) or isinstance(value, _NOT_DATA) or id(value) in seen:
+        if (
+            type(value) in (float, complex, NoneType)
+            or isinstance(value, _NOT_DATA)
+            or id(value) in seen
+        ):
             continue
         seen[id(value)] = value
         dtype = _dtype(value)
@@ -96,7 +100,8 @@ def _dtype(value: Any) -> numpy.dtype[Any] | None:
         if (foreign := foreign_dtype(value)) is not None:
             return foreign
     dtype = getattr(value, "dtype", None)
-    dtype = getattr(dtype, "numpy_dtype", dtype)  # pandas' nullable types
+    # pandas' nullable and sparse types.
+    dtype = getattr(dtype, "numpy_dtype", getattr(dtype, "subtype", dtype))
     return dtype if isinstance(dtype, numpy.dtype) else None
 
 
@@ -105,13 +110,14 @@ def _parts(value: Any, dtype: numpy.dtype[Any] | None) -> Iterator[tuple[str, ob
     if dtype is not None:
         for field in dtype.names or ():
             yield f"[{field!r}]", value[field]
-        if dtype.kind == "O" and isinstance(value, numpy.ndarray):
+        if dtype.kind == "O" and hasattr(type(value), "iloc"):
+            yield ".values", value.values
+        elif dtype.kind == "O" and isinstance(value, numpy.ndarray):
             yield from (
                 (str(list(index or [()])), item) for index, item in numpy.ndenumerate(value)
             )
     elif _is_table(value):
-        for column in getattr(value, "column_names", value.columns):
-            yield f"[{column!r}]", value[column]
+        yield from ((f"[{name!r}]", column) for name, column in _columns(value))
     elif isinstance(value, Mapping):
         for key, item in value.items():
             yield f"[{reprlib.repr(key)}]", item
@@ -122,6 +128,15 @@ def _parts(value: Any, dtype: numpy.dtype[Any] | None) -> Iterator[tuple[str, ob
         yield from _attributes(value)
     else:
         yield from _attributes(value)
+
+
+def _columns(table: Any) -> Iterable[tuple[object, object]]:
+    # Not by name where it can be helped: pandas answers a repeated name with another table.
+    if hasattr(type(table), "items"):
+        return table.items()  # type: ignore[no-any-return]
+    if hasattr(type(table), "column_names"):
+        return zip(table.column_names, table.columns, strict=True)
+    return ((name, table[name]) for name in table.columns)
 
 
 def _attributes(value: object) -> Iterator[tuple[str, object]]:

@@ -55,6 +55,7 @@ def test_what_counts_as_double():
     doubles = [numpy.complex128(1), numpy.ones(1, numpy.dtype("f8").newbyteorder())]
     assert len(offenders(doubles)) == 2
     assert offenders([1.0, 1j, "text", range(10**12), numpy, numpy.float64, numpy.int64(1)]) == []
+    assert offenders(collections.UserString("each item is another of these")) == []
 
 
 def test_cycles_and_depth():

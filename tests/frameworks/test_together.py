@@ -107,3 +107,16 @@ def test_assert_no_float64_sees_into_tensors_tables_and_models():
         "data['table']['x'] is float64",
         "data['model']._parameters['weight'] is float64",
     ]
+
+
+@pytest.mark.parametrize("dtype", ["f8", "Float64", "double[pyarrow]", "Sparse[float64]"])
+def test_assert_no_float64_sees_every_column_of_a_data_frame(dtype):
+    pandas = require("pandas")
+    columns = [
+        pandas.Series([1]),
+        pandas.Series([1.0], dtype=dtype),
+        pandas.Series([numpy.ones(1)]),
+    ]
+    with pytest.raises(AssertionError) as failure:
+        npcompat.testing.assert_no_float64(pandas.concat(columns, axis=1, keys=["a", "a", "b"]))
+    assert str(failure.value) == "data['a'] is float64\ndata['b'].values[0] is float64"
