@@ -26,7 +26,7 @@ class _Devices(tuple[str, ...]):
 
 
 class __array_namespace_info__(numpy.__array_namespace_info__, metaclass=StandIn, stands_in=True):  # type: ignore[misc,unused-ignore]
-    __module__ = "npcompat"
+    __module__ = "npcompat"  # type: ignore[assignment,unused-ignore]
 
     def capabilities(self) -> Any:
         return {**super().capabilities(), "max dimensions": _MAX_DIMENSIONS}

@@ -22,13 +22,12 @@ class _Correction(NamedTuple):
     values: Call  # from the special elements to their results
 
     def apply(self, operands: tuple[Any, ...], out: Any, options: dict[str, Any]) -> NDArray[Any]:
-        result: NDArray[Any]
         if out is not None:
             options["out"] = out
         operands = tuple(numpy.asarray(x) if type(x) in (list, tuple) else x for x in operands)
         arrays = self._affected(operands)
         if not arrays or not (special := self.is_special(*arrays)).any():
-            result = self.ufunc(*operands, **options)
+            result: NDArray[Any] = self.ufunc(*operands, **options)
             return result
 
         special = special & options.get("where", True)
@@ -50,9 +49,10 @@ class _Correction(NamedTuple):
             isinstance(x, ndarray | numpy.generic | int | float | complex) for x in operands
         ):
             return []
-        arrays = [numpy.asarray(x) for x in operands]
-        kinds = {array.dtype.kind for array in arrays}
-        return arrays if kinds - {"b", "i", "u"} == {self.kind} else []
+        kinds = {numpy.asarray(x).dtype.kind for x in operands if not isinstance(x, int)}
+        if kinds - {"b", "i", "u"} != {self.kind}:
+            return []
+        return [numpy.asarray(x, float if isinstance(x, int) else None) for x in operands]
 
 
 def _complex(real: Any, imag: Any) -> NDArray[Any]:
@@ -64,9 +64,9 @@ def _complex(real: Any, imag: Any) -> NDArray[Any]:
 
 def _is_square_root_case(base: Any, exponent: Any) -> Any:
     # NumPy takes a square root where it sees one exponent of 0.5 for a whole run of bases.
-    if not (halves := exponent == 0.5).any():
-        return halves
-    return halves & (numpy.isinf(base) | (base == 0))
+    if not (halves := exponent == 0.5).any() or not (negative := numpy.signbit(base)).any():
+        return numpy.False_
+    return halves & negative & (numpy.isinf(base) | (base == 0))
 
 
 _FLOOR_DIVIDE = _Correction(
