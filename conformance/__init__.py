@@ -1,0 +1,1 @@
+"""Runners that check npcompat against other projects' tests and programs."""
