@@ -11,6 +11,12 @@ from npcompat._single.general import Call
 from npcompat._wrap import wrapped
 
 _clip = wrapped(numpy.clip)
+_CONVERTIBLE = (ndarray, numpy.generic, int, float, complex, list, tuple)
+
+
+def _any(mask: Any) -> bool:
+    """Return `mask.any()`, in a quarter of the time for a small mask."""
+    return mask is not False and bool(numpy.count_nonzero(mask))
 
 
 class _Correction(NamedTuple):
@@ -24,16 +30,15 @@ class _Correction(NamedTuple):
     def apply(self, operands: tuple[Any, ...], out: Any, options: dict[str, Any]) -> NDArray[Any]:
         if out is not None:
             options["out"] = out
-        operands = tuple(numpy.asarray(x) if type(x) in (list, tuple) else x for x in operands)
-        arrays = self._affected(operands)
-        if not arrays or not (special := self.is_special(*arrays)).any():
+        numbers = self._affected(operands)
+        if not numbers or not _any(special := self.is_special(*numbers)):
             result: NDArray[Any] = self.ufunc(*operands, **options)
             return result
 
         special = special & options.get("where", True)
         outputs = [] if out is None else out if isinstance(out, tuple) else [out]
-        shape = numpy.broadcast(special, *arrays, *outputs).shape
-        special, *arrays = (numpy.broadcast_to(array, shape) for array in (special, *arrays))
+        shape = numpy.broadcast(special, *numbers, *outputs).shape
+        special, *arrays = (numpy.broadcast_to(x, shape) for x in (special, *numbers))
         # The values come first, because `out` may be an operand.
         with numpy.errstate(all="ignore"):
             values = self.values(*(array[special] for array in arrays))
@@ -43,16 +48,25 @@ class _Correction(NamedTuple):
         target[special] = values
         return result if isinstance(result, ndarray) else target[()]
 
-    def _affected(self, operands: tuple[Any, ...]) -> list[NDArray[Any]]:
-        """Return the operands as arrays, or nothing if NumPy is right for their dtypes."""
-        if not all(
-            isinstance(x, ndarray | numpy.generic | int | float | complex) for x in operands
-        ):
-            return []
-        kinds = {numpy.asarray(x).dtype.kind for x in operands if not isinstance(x, int)}
-        if kinds - {"b", "i", "u"} != {self.kind}:
-            return []
-        return [numpy.asarray(x, float if isinstance(x, int) else None) for x in operands]
+    def _affected(self, operands: tuple[Any, ...]) -> list[Any]:
+        """Return the operands as plain arrays and numbers, or nothing if NumPy's result stands."""
+        numbers, is_affected = [], False
+        for x in operands:
+            if type(x) is ndarray:
+                kind = x.dtype.kind
+            elif type(x) is int:
+                x, kind = (x > 0) - (x < 0), "i"  # of any size, and only its sign matters
+            elif isinstance(x, _CONVERTIBLE):
+                x = numpy.asarray(x)
+                kind = x.dtype.kind
+            else:  # another library's array, which may be lazy
+                return []
+            if kind == self.kind:
+                is_affected = True
+            elif kind not in "biu":
+                return []
+            numbers.append(x)
+        return numbers if is_affected else []
 
 
 def _complex(real: Any, imag: Any) -> NDArray[Any]:
@@ -64,8 +78,9 @@ def _complex(real: Any, imag: Any) -> NDArray[Any]:
 
 def _is_square_root_case(base: Any, exponent: Any) -> Any:
     # NumPy takes a square root where it sees one exponent of 0.5 for a whole run of bases.
-    if not (halves := exponent == 0.5).any() or not (negative := numpy.signbit(base)).any():
-        return numpy.False_
+    halves = exponent == 0.5
+    if not _any(halves) or not _any(negative := numpy.signbit(base)):
+        return False
     return halves & negative & (numpy.isinf(base) | (base == 0))
 
 
