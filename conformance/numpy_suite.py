@@ -52,6 +52,7 @@ def _run(paths: Sequence[str], *options: str, only: Sequence[str] | None = None)
     arguments += [f"--rootdir={ROOT}", f"--confcutdir={ROOT}", "-c", os.devnull]
     # As in NumPy's own CI, a stray warning is a failure.
     arguments += ["-m", "not slow", "-W", "error", "-W", "ignore::pytest.PytestWarning"]
+    arguments += ["-W", "ignore:the matrix subclass is not"]
     return run_pytest([*arguments, *options], {}, only)
 
 
@@ -62,7 +63,9 @@ def differences(paths: Sequence[str]) -> tuple[Results, dict[str, str]]:
         return ours, {}
     files = sorted({test.partition("::")[0] for test in ours.failures})
     theirs = _run(files, only=list(ours.failures))
-    return ours, {test: why for test, why in ours.failures.items() if test not in theirs.failures}
+    # A whole file that cannot be loaded is never excused: that would hide all its tests.
+    shared = {test for test in theirs.failures if "::" in test}
+    return ours, {test: why for test, why in ours.failures.items() if test not in shared}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -35,8 +35,8 @@ def test_listed_differences_and_numpys_own_failures_pass(root, capsys):
     assert summary in capsys.readouterr().out
 
 
-def test_a_module_that_only_numpy_can_import_is_a_difference(root, capsys):
-    (root / "_core/tests/test_new.py").write_text("import numpy\nassert numpy.__name__ == 'numpy'")
+def test_a_file_that_cannot_be_loaded_is_never_excused(root, capsys):
+    (root / "_core/tests/test_new.py").write_text("import absent")
     assert numpy_suite.main(["--only", "_core/tests"]) == 1
     assert "Unexpected difference: _core/tests/test_new.py" in capsys.readouterr().out
 
