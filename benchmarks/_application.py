@@ -80,13 +80,13 @@ def main(way: str, task: str, result: str, script: str) -> None:
     if task == "memory":
         tracemalloc.start()
         threading.Timer(WATCHED_SECONDS, finish_watching).start()
-    start = time.perf_counter()
+    start = time.process_time()
     if way == "plain":
         variables = runpy.run_path(script, run_name="__main__")
     else:
         npcompat(["run", f"--float64={way}", script])
         variables = vars(sys.modules["__main__"])
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     if task == "memory":
         finish_watching()
     for name, value in variables.items():

@@ -47,9 +47,9 @@ def cost(kernel: Callable[..., Any], arguments: list[Any]) -> dict[str, float]:
     times = []
     for _ in range(3):
         fresh = copy.deepcopy(arguments)
-        start = time.perf_counter()
+        start = time.process_time()
         kernel(*fresh)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     tracemalloc.start()
     kernel(*copy.deepcopy(arguments))
     peak = tracemalloc.get_traced_memory()[1]
@@ -67,9 +67,9 @@ def grain(kernel: Callable[..., Any], arguments: list[Any]) -> dict[str, Any]:
         return count if frame.f_code.co_filename.startswith(folder) else None
 
     fresh = copy.deepcopy(arguments)
-    start = time.perf_counter()
+    start = time.process_time()
     found = array_dtypes(kernel(*fresh), fresh)
-    seconds = time.perf_counter() - start
+    seconds = time.process_time() - start
     sys.settrace(count)
     kernel(*arguments)
     sys.settrace(None)

@@ -10,6 +10,8 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Loop = ast.For | ast.AsyncFor | ast.While
 
+_WITH_A_SCOPE = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
+_NAMELESS = frozenset({ast.Attribute, ast.BinOp, ast.Call, ast.Constant, ast.Name, ast.Subscript})
 _LOOKS_AT_NAMESPACES = frozenset({"locals", "globals", "vars", "dir", "eval", "exec"})
 
 
@@ -24,18 +26,37 @@ class ItemOf:
 Source = ast.expr | ItemOf | None  # None: cannot be told from the text
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """Return what `ast.iter_child_nodes` yields, but for contexts, in a fraction of its time."""
+    found: list[ast.AST] = []
+    for field, value in vars(node).items():
+        if type(value) is list:
+            found += [item for item in value if isinstance(item, ast.AST)]
+        elif isinstance(value, ast.AST) and field != "ctx":
+            found.append(value)
+    return found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """Return the nodes of a tree, parents first."""
+    nodes = [node]
+    for each in nodes:
+        nodes += children(each)
+    return nodes
+
+
 def walk_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """Walk like `ast.walk`, but stay out of the bodies of nested functions and classes."""
+    """Walk, but stay out of the bodies of nested functions and classes."""
     pending = list(nodes)
     while pending:
         node = pending.pop()
         yield node
-        children = list(ast.iter_child_nodes(node))
-        if isinstance(node, Function | ast.ClassDef):
+        inner = children(node)
+        if isinstance(node, _WITH_A_SCOPE):
             body = node.body if isinstance(node.body, list) else [node.body]
             inside = set(map(id, body))
-            children = [child for child in children if id(child) not in inside]
-        pending += children
+            inner = [child for child in inner if id(child) not in inside]
+        pending += inner
 
 
 def parameters(arguments: ast.arguments) -> set[str]:
@@ -47,7 +68,7 @@ def bindings(nodes: Iterable[ast.AST]) -> dict[str, list[Source]]:
     sources: dict[int, Source] = {}
     found: dict[str, list[Source]] = {}
     for node in walk_scope(nodes):  # parents come before their targets
-        for target, source in _assignments(node):
+        for target, source in () if type(node) in _NAMELESS else _assignments(node):
             sources[id(target)] = source
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             found.setdefault(node.id, []).append(sources.get(id(node)))
@@ -86,6 +107,8 @@ def _unpacked(target: ast.expr, value: ast.expr) -> Iterator[tuple[ast.expr, Sou
 
 
 def _declared_name(node: ast.AST) -> str | None:
+    if type(node) in _NAMELESS:  # most nodes, and `match` is slow
+        return None
     match node:
         case ast.alias(name=name, asname=alias):
             return alias or name.partition(".")[0]
@@ -112,7 +135,7 @@ def read_before_bound(block: Iterable[ast.stmt], bound: set[str]) -> set[str]:
             stored = {
                 node.id
                 for target in statement.targets
-                for node in ast.walk(target)
+                for node in walk(target)
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
             }
             read |= (names_in(statement.value) | (names_in(statement) - stored)) - bound
@@ -123,7 +146,7 @@ def read_before_bound(block: Iterable[ast.stmt], bound: set[str]) -> set[str]:
 
 
 def names_in(node: ast.AST) -> set[str]:
-    return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
+    return {inner.id for inner in walk(node) if isinstance(inner, ast.Name)}
 
 
 def looks_at_namespaces(nodes: Iterable[ast.AST]) -> bool:
@@ -149,7 +172,7 @@ class ModuleNames:
         self.declarations: list[ast.Global | ast.Nonlocal] = []
         self.switches_policy = False
         imports: dict[int, str] = {}
-        for node in ast.walk(tree):
+        for node in walk(tree):
             name, meaning = _declared_name(node), imports.get(id(node))
             spelling = getattr(node, "attr", None) or getattr(node, "id", "")
             self.switches_policy |= spelling.endswith("allow_float64")

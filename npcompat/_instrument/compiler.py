@@ -47,15 +47,21 @@ def instrumented(
     predefined: Iterable[str] = (),
 ) -> CodeType:
     """Return the instrumented twin of `original`, whose compilation gave any syntax warnings."""
+
+    def attempt(may_add_blocks: bool) -> CodeType:
+        tree = parsed()
+        visitor = rewriter(tree, original.co_filename, predefined)
+        visitor.may_add_blocks = may_add_blocks
+        return with_originals(visitor.embedding.resolve(build(visitor.visit(tree))), original)
+
     with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", SyntaxWarning)
         warnings.simplefilter("ignore", DeprecationWarning)
         limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(limit, 1000 * _RECURSION_FACTOR))
         try:
-            tree = parsed()
-            visitor = rewriter(tree, original.co_filename, predefined)
-            code = visitor.embedding.resolve(build(visitor.visit(tree)))
-            return with_originals(code, original)
+            return attempt(may_add_blocks=True)
+        except SyntaxError:  # the source is already at Python's limit on nested blocks
+            return attempt(may_add_blocks=False)
         finally:
             sys.setrecursionlimit(limit)

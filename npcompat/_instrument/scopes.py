@@ -13,6 +13,7 @@ from npcompat._instrument.bindings import (
     bindings,
     looks_at_namespaces,
     parameters,
+    walk,
     walk_scope,
 )
 from npcompat._instrument.plain import Prover
@@ -68,7 +69,7 @@ class Scope:
 def module_scope(tree: ast.AST, names: ModuleNames) -> Scope:
     return Scope(
         Temporaries(f"m{next(_namespace_numbers)}_"),
-        unobserved=not looks_at_namespaces(ast.walk(tree)),
+        unobserved=not looks_at_namespaces(walk(tree)),
         volatile=frozenset(name for node in names.declarations for name in node.names),
     )
 

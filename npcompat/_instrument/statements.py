@@ -25,6 +25,8 @@ _NOT_COPIED = (Loop | Function | ast.ClassDef | ast.Global | ast.Nonlocal) | (
 class Rewriter(ExpressionRewriter):
     """Makes one module follow the policy. `embedding` then completes its compiled code."""
 
+    may_add_blocks = True
+
     # Imports run as written, so that Python reports their errors, and then their names are rebound.
 
     def visit_Import(self, node: ast.Import) -> Block:
@@ -135,8 +137,12 @@ class Rewriter(ExpressionRewriter):
         if held and self.scope.keeps_temporaries:
             block.append(_set_to_none(held))
         elif held:
-            block = [_then_deleted(block, held)]
+            block = self._then_deleted(block, held)
         return [located(statement, node) for statement in block]
+
+    def _then_deleted(self, block: Block, names: Iterable[str]) -> Block:
+        deletion = [_set_to_none(names), ast.Delete([ast.Name(x, ast.Del()) for x in names])]
+        return [ast.Try(block, [], [], deletion)] if self.may_add_blocks else block + deletion
 
     def _evaluated_once(
         self, part: ast.expr, held: dict[str, ast.expr], reserved: ExitStack
@@ -169,7 +175,7 @@ class Rewriter(ExpressionRewriter):
         with self.within(replace(scope, keeps_temporaries=True)):
             block = self._loop(node)
         used = sorted(scope.temporaries.used)
-        return [_on_header(_then_deleted(block, used), node)] if used else block
+        return [_on_header(x, node) for x in self._then_deleted(block, used)] if used else block
 
     visit_While = visit_For
 
@@ -177,7 +183,8 @@ class Rewriter(ExpressionRewriter):
         """Compile an innermost loop again for each test before it that saves many inside it."""
         scope = self.scope
         versions = [Invariants(scope.plain, [], [])]
-        if not any(isinstance(inner, _NOT_COPIED) for inner in walk_scope(node.body + node.orelse)):
+        inside = walk_scope(node.body + node.orelse)
+        if self.may_add_blocks and not any(isinstance(inner, _NOT_COPIED) for inner in inside):
             versions = loop_versions(self.prover, node, scope.plain, scope.volatile)
         block: Block = []
         for version in reversed(versions):
@@ -202,11 +209,6 @@ def _as_load(target: ast.Name | ast.Attribute | ast.Subscript) -> ast.expr:
 
 def _set_to_none(names: Iterable[str]) -> ast.stmt:
     return ast.Assign([store(name) for name in names], ast.Constant(None))
-
-
-def _then_deleted(block: Block, names: Iterable[str]) -> ast.stmt:
-    deletion = ast.Delete([ast.Name(name, ast.Del()) for name in names])
-    return ast.Try(block, [], [], [_set_to_none(names), deletion])
 
 
 def _on_header(statement: ast.stmt, loop: ast.For | ast.While) -> ast.stmt:

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 import numpy
 
+from npcompat._instrument.bindings import children
 from npcompat._instrument.embedding import Embedding
 from npcompat._instrument.operators import PLAIN
 from npcompat._narrow import FLOAT32
@@ -23,12 +24,14 @@ def store(name: str) -> ast.Name:
 
 def located(new: Node, old: ast.AST) -> Node:
     """Give `old`'s position to all the nodes of `new` that have none."""
+    position = {name: getattr(old, name) for name in old._attributes}
     pending: list[ast.AST] = [new]
     while pending:
         node = pending.pop()
-        if not hasattr(node, "lineno"):
-            ast.copy_location(node, old)
-            pending += ast.iter_child_nodes(node)
+        if "lineno" not in vars(node):
+            pending += children(node)
+            if node._attributes:
+                vars(node).update(position)
     return new
 
 

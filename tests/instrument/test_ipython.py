@@ -1,0 +1,48 @@
+from tests.instrument.programs import output, python, write
+
+SESSION = """
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+shell = InteractiveShell.instance(config=Config(HistoryManager={{"enabled": False}}))
+for cell in {cells!r}:
+    shell.run_cell(cell, store_history=True).raise_error()
+"""
+SHOW = "print((np.arange(2) / 2).dtype)"
+
+
+def printed(folder, *cells):
+    return output(python(folder, "-c", SESSION.format(cells=cells), IPYTHONDIR=str(folder)))
+
+
+def test_cells_follow_the_policy_while_the_extension_is_loaded(tmp_path):
+    write(tmp_path, {"own.py": f"import numpy as np\n{SHOW}"})
+    words = printed(
+        tmp_path,
+        "import numpy as np",
+        "%load_ext npcompat",
+        SHOW,
+        "np.set_allow_float64(False)",
+        SHOW,
+        "import own",
+        f"%%time\n{SHOW}",
+        f"%timeit -q -n1 -r1 {SHOW}",
+        f"import asyncio\nawait asyncio.sleep(0)\n{SHOW}",
+        "%reload_ext npcompat",
+        f"%reset -f\nimport numpy as np\n{SHOW}",
+        "%unload_ext npcompat",
+        SHOW,
+    )
+    dtypes = [word for word in words if word.startswith("float")]
+    assert dtypes == ["float64", *["float32"] * 6, "float64"]
+
+
+def test_cells_display_their_values_and_keep_no_hidden_names(tmp_path):
+    words = printed(
+        tmp_path,
+        "%load_ext npcompat",
+        "abs = lambda x: 'mine'\nd = {0: 1}\nfor i in range(2):\n    d[i * 0] += d[0] * d[0]",
+        "abs(d[0]), d[0] + 1",
+        "[name for name in dir() if 'npcompat' in name]",
+    )
+    assert " ".join(words) == "Out[3]: ('mine', 7) Out[4]: []"

@@ -1,0 +1,224 @@
+import itertools
+import tracemalloc
+import warnings
+
+import numpy
+import pytest
+
+from npcompat import allow_float64
+from npcompat._narrow import rounded
+from tests.instrument.programs import SETTINGS, evaluate, execute
+
+LARGE = 200_000
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "np.arange(3) / 2",
+        "np.ones(2) * np.arange(2)",
+        "(x > 0) * 0.5",
+        "x / (x > 0).sum()",
+        "np.zeros((1, 2)) - (0.5, 0.4)",
+        "[0.5, 0.4] * x",
+        "np.float64(1.5) * x",
+        "count * dt",
+        "ints * dt + x",
+        "ints[1] * dt",
+        "ints[1:] * x[1:]",
+        "(x[0] < x[1]) * dt",
+        "ints ** 0.5",
+        "2.0 ** ints",
+        "ints // 0.3",
+        "ints % 0.3",
+        "-x64",
+        "+x64",
+        "abs(x64)",
+        "pow(ints, dt)",
+        "divmod(ints, dt)[1]",
+        "x64 @ x",
+        "x64[0] + 1",
+        "np.ma.array(x, mask=[0, 1]) * 2.0",
+        "np.timedelta64(3, 's') / np.timedelta64(2, 's')",
+    ],
+)
+def test_results_are_single_when_off_and_numpys_when_on(expression, setting):
+    names = {
+        "x": numpy.array([1, 2], "f4"),
+        "x64": numpy.array([0.1, -0.7]),
+        "ints": numpy.array([3, 7]),
+        "count": numpy.int64(3),
+        "dt": 0.1,
+    }
+    theirs = evaluate(expression, setting, None, **names)
+    on = evaluate(expression, setting, **names)
+    with allow_float64(False):
+        off = evaluate(expression, setting, **names)
+    assert (type(on), on.dtype, on.tobytes()) == (type(theirs), theirs.dtype, theirs.tobytes())
+    assert off.dtype == numpy.float32
+    numpy.testing.assert_allclose(off, theirs, rtol=2e-7)
+
+
+OPERANDS = [
+    *(numpy.arange(1, 4).astype(code) for code in "?bBqQefdFD"),
+    *(numpy.dtype(code).type(3) for code in "?bqQefdFD"),
+    *(True, 3, 0.1, 2j, [0.1, 0.2, 0.3], (1, 2, 3), numpy.array(0.1), numpy.arange(3, dtype=">f8")),
+]
+
+
+@pytest.mark.parametrize("symbol", ["+", "-", "*", "/", "//", "%", "**", "@"])
+@pytest.mark.filterwarnings("ignore")
+def test_every_pair_of_operands_gives_numpys_result_rounded_once(symbol, off):
+    source = f"def f(a, b):\n    return a {symbol} b"
+    theirs, ours = execute(source, None)["f"], execute(source)["f"]
+    for a, b in itertools.product(OPERANDS * 2, OPERANDS):  # twice, as kinds are remembered
+        try:
+            expected = rounded(theirs(a, b))
+        except (TypeError, ValueError) as error:
+            with pytest.raises(type(error)):
+                ours(a, b)
+        else:
+            assert repr(ours(a, b)) == repr(expected), (a, b)
+
+
+def test_large_operands_are_rounded_once_too(off):
+    times = 1.7e9 + numpy.arange(LARGE) / 7
+    result = evaluate("times - 1.7e9", times=times)
+    numpy.testing.assert_array_equal(result, (times - 1.7e9).astype("f4"), strict=True)
+
+
+def test_the_policy_is_read_at_each_operation():
+    f = execute("def f(a):\n    return a / 2")["f"]
+    dtypes = []
+    for allow in (False, True, False):
+        with allow_float64(allow):
+            dtypes.append(f(numpy.arange(2)).dtype)
+    assert dtypes == ["f4", "f8", "f4"]
+
+
+def test_a_variable_that_stops_being_a_number_is_noticed(off):
+    source = """
+        def f(dt, later):
+            total = 0.0
+            for i in range(3):
+                total = total + i * dt
+                dt = later
+            return total
+        def g(n):
+            step = 0.5
+            def widen():
+                nonlocal step
+                step = n
+            for i in range(2):
+                result = step / 2
+                widen()
+            return result
+    """
+    names = execute(source)
+    assert type(names["f"](0.5, 0.5)) is float
+    assert names["f"](0.5, numpy.arange(2)).dtype == numpy.float32
+    assert names["g"](numpy.arange(2)).dtype == numpy.float32
+
+
+@pytest.mark.parametrize("scope", ["if True:", "def f():", "class C:"])
+def test_in_place_operators_write_where_python_would(scope, off):
+    x64, rows, totals, items = numpy.ones(3), numpy.ones((2, 2)), {"a": 1}, [1]
+    holder = type("Holder", (), {"array": numpy.ones(2), "count": 1})()
+    array, seen = holder.array, []
+    source = f"""
+        {scope}
+            alias = x64
+            alias += 1e-10
+            x64[0] += 1e-10
+            x64[1:] *= real.int64(2)
+            rows[0][1] += 1e-10
+            holder.array /= 3
+            holder.count /= real.int64(3)
+            totals["a"] += real.arange(2) / real.int64(4)
+            same = items
+            same += [2]
+            number = 1
+            number /= real.int64(3)
+            seen.append(number)
+        globals().get("f", int)()
+    """
+    execute(source, x64=x64, rows=rows, holder=holder, totals=totals, items=items, seen=seen)
+    assert x64.tolist() == [1 + 1e-10 + 1e-10, 2 + 2e-10, 2 + 2e-10]
+    assert rows[0, 1] == 1 + 1e-10
+    assert holder.array is array
+    assert array.tolist() == [1 / 3, 1 / 3]
+    assert items == [1, 2]
+    assert {holder.count.dtype, totals["a"].dtype, seen[0].dtype} == {numpy.dtype("f4")}
+
+
+def test_an_array_that_is_known_to_be_single_is_still_updated_in_place(off):
+    source = """
+        def f(x, g):
+            for i in range(2):
+                x += 1
+                x += g()
+                x[0] += x[1]
+    """
+    x = numpy.zeros(2, "f4")
+    execute(source)["f"](x, lambda: 1.0)
+    assert x.tolist() == [10, 4]
+
+
+def test_literals_match(off):
+    x = numpy.array([0.1, 0.7], "f4")
+    assert evaluate("x == [0.1, 0.7]", x=x).all()
+    assert not evaluate("values != x", x=x, values=(0.1, 0.7)).any()
+    assert evaluate("x64 == x64.max()", x64=numpy.array([0.1, 0.7])).tolist() == [False, True]
+
+
+def test_a_long_dot_product_does_not_drift(off):
+    x = numpy.full(3_000_000, 0.1, "f4")
+    assert evaluate("x @ x", x=x) == pytest.approx(30_000, rel=1e-6)
+
+
+def test_other_types_keep_their_own_results(off):
+    x64 = numpy.ones(2)
+    holder = type("Holder", (), {"__mul__": lambda self, other: x64})()
+    assert evaluate("holder * np.ones(2)", holder=holder) is x64
+    assert evaluate("[x64] * np.int64(2)", x64=x64)[1] is x64
+    assert evaluate("pattern % x64[0]", pattern="%.10f", x64=x64 / 3) == "0.3333333333"
+
+
+def peak(expression, setting, **names):
+    tracemalloc.start()
+    try:
+        evaluate(expression, setting, **names)
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("setting", ["module", "function", "class"])
+@pytest.mark.parametrize(
+    "expression", ["x * 2 + x - x * 1", "x.copy() * 2 + x - x", "-(x.copy() + x[:]) + x + d['x']"]
+)
+def test_numpy_still_reuses_temporaries(expression, setting, off):
+    x = numpy.ones(5 * LARGE, "f4")
+    plain = peak(expression, setting, rewriter=None, x=x, d={"x": x})
+    assert peak(expression, setting, x=x, d={"x": x}) < plain + x.nbytes / 4
+
+
+@pytest.mark.parametrize("expression", ["ints * 0.5", "ints / ints.size", "x * np.int64(3)"])
+def test_there_is_no_double_temporary(expression, off):
+    ints, x = numpy.arange(5 * LARGE), numpy.ones(5 * LARGE, "f4")
+    evaluate(expression, ints=ints, x=x)
+    assert peak(expression, "function", ints=ints, x=x) < 1.25 * x.nbytes
+
+
+@pytest.mark.parametrize("size", [3, LARGE])
+@pytest.mark.parametrize("dtype", ["f4", "i8"])
+def test_warnings_and_errors_come_from_the_users_line(size, dtype, off):
+    f = execute("def f(a, b):\n    pass\n    return a / b")["f"]
+    ones = numpy.ones(size, dtype)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        assert f(ones, 0).dtype == numpy.float32
+    assert [(x.filename, x.lineno) for x in caught] == [("<program>", 3)]
+    with pytest.raises(ValueError, match="broadcast") as error:
+        f(ones, numpy.arange(2))
+    assert [entry.name for entry in error.traceback[1:]] == ["f"]
