@@ -166,7 +166,7 @@ def _inputs(site: Site, frame: FrameType) -> dict[tuple[str, int], Part]:
 
 def zeroing(function: Any) -> Any:
     """Return what to call for `empty` and its like, so that unset memory is alike in all runs."""
-    original = getattr(function, "__wrapped__", None)
+    original = getattr(function, "original", None)
     if not any(
         x is function or x is original for x in (numpy.empty, numpy.empty_like, numpy.ndarray)
     ):

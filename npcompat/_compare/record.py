@@ -31,6 +31,8 @@ class Site:
     writes: tuple[str, ...] = ()
     subtracts: bool = False
     divides: bool = False
+    #: It may call one of the program's own functions, whose operands are out of sight.
+    delegates: bool = False
     #: The largest literal that it adds or subtracts.
     offset: float = 0.0
     #: It asks for the limits of a dtype, and so differs on purpose.

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, ClassVar
 
+import numpy
+
 from npcompat._compare.probes import RECORDER, Probe, zeroing
 from npcompat._compare.readings import SEEDING, called_name, is_reading, reading_variables
 from npcompat._compare.record import Place, Role, Site
@@ -94,7 +96,7 @@ class _Marker(ast.NodeTransformer):
         if self._is_reading(value):
             return self.visit(value)
         place = self._place(value, Role.VALUE, statement.lineno)
-        probe = RECORDER.probe(_site(place, self._guards, value, targets))
+        probe = RECORDER.probe(_site(place, self._guards, value, targets, self._names))
         arguments = [self.visit(value)]
         match targets:
             case [ast.Subscript(value=ast.Name(id=container))]:
@@ -114,7 +116,9 @@ class _Marker(ast.NodeTransformer):
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
         if not self._is_reading(node):
             whole = ast.BinOp(node.target, node.op, node.value)
-            site = _site(self._place(node, Role.VALUE), self._guards, whole, [node.target])
+            site = _site(
+                self._place(node, Role.VALUE), self._guards, whole, [node.target], self._names
+            )
             self.in_place[node.lineno, node.col_offset] = RECORDER.probe(site)
         return self.generic_visit(node)
 
@@ -230,11 +234,22 @@ def _dotted_names(nodes: Iterable[ast.AST]) -> tuple[str, ...]:
     return tuple(names)
 
 
+def _may_be_own(call: ast.Call, names: ModuleNames) -> bool:
+    if meaning := names.meaning(call.func):
+        return meaning.partition(".")[0] not in ("numpy", "npcompat", "math", "builtins")
+    return not hasattr(numpy.ndarray, called_name(call) or "")
+
+
 def _site(
-    place: Place, guards: tuple[Place, ...], value: ast.expr, targets: Sequence[ast.expr]
+    place: Place,
+    guards: tuple[Place, ...],
+    value: ast.expr,
+    targets: Sequence[ast.expr],
+    names: ModuleNames,
 ) -> Site:
     nodes = list(ast.walk(value))
-    called = {called_name(node) for node in nodes if isinstance(node, ast.Call)}
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    called = set(map(called_name, calls))
     sums = [x for x in nodes if isinstance(x, ast.BinOp) and isinstance(x.op, ast.Add | ast.Sub)]
     literals = [
         term.value
@@ -250,6 +265,7 @@ def _site(
         subtracts=any(isinstance(x, ast.Sub | ast.USub) for x in nodes)
         or bool(called & _DIFFERENCES),
         divides=any(isinstance(node, ast.Div) for node in nodes),
+        delegates=any(_may_be_own(call, names) for call in calls),
         offset=float(min(max(literals, default=0), 1e300)),
         adapts=bool(called & _DTYPE_LIMITS),
     )

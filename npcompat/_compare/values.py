@@ -58,18 +58,26 @@ class Event:
         # float32 may come out exact by luck. Then float64 must be within a few of its roundings.
         summed = [x.double_scale * math.sqrt(math.prod(part.shape)) for part, x in self.inputs]
         scale = max([self.input_scale, *(summed if not self._is_array() else ())])
-        if self.site.subtracts and self.site.divides:
-            scale = max(scale, 1)  # a relative error
+        if (self.site.subtracts and self.site.divides) or self.site.delegates:
+            scale = max(scale, 1)  # a relative error, or one of unknown operands
         floor = SINGLE_TINY if self.site.subtracts else 1e-4 * _DOUBLE_EPS * scale
         return floor <= double <= 16 * _DOUBLE_EPS * scale and single <= 1e-4 * scale
 
     def _is_array(self) -> bool:
         return any(part.shape for part in self.double.value.values())
 
+    def _decays(self) -> bool:
+        """Return whether a running product has left float32's range with sound factors."""
+        if not 0 < self.difference.double_scale < SINGLE_TINY or self.site.subtracts:
+            return False
+        factors = {k: x for k, x in self.single.inputs.items() if k[0] not in self.site.writes}
+        others = _inputs(self.double, self.single._replace(inputs=factors))
+        return len(others) < len(self.inputs) and not any(x.exceeds(0.01) for _, x in others)
+
     def is_inherited(self, rtol: float) -> bool:
         """Return whether the line only hands on, or reports, a difference in its inputs."""
         differing = [found.exceeds(rtol / 4) for _, found in self.inputs]
-        if not any(differing):
+        if not any(differing) or self._decays():
             return False
         largest = max(self.difference.double_scale, self.difference.single_scale)
         is_small = self.difference.error < math.inf and largest <= 1e-2 * max(self.input_scale, 1)

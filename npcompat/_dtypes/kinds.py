@@ -48,6 +48,12 @@ def issubdtype(arg1: Any, arg2: Any) -> Any:
     return answer
 
 
+def _as_kind(option: Any) -> Any:
+    """Give another framework's dtype as a scalar class, the spelling that every NumPy takes."""
+    converted = option if isinstance(option, str) else as_numpy(option)
+    return option if converted is option else converted.type
+
+
 def _is_kind(dtype: Any, kind: Any) -> bool:
     ours, theirs = extended_dtype(dtype), extended_dtype(kind)
     if isinstance(kind, str):
@@ -64,10 +70,7 @@ def isdtype(dtype: Any, kind: Any) -> Any:
     except (KeyError, TypeError):
         pass
     subject: Any = dtype if isinstance(dtype, str) else as_numpy(dtype)
-    options = [
-        option if isinstance(option, str) else as_numpy(option)
-        for option in (kind if isinstance(kind, tuple) else (kind,))
-    ]
+    options = [_as_kind(option) for option in (kind if isinstance(kind, tuple) else (kind,))]
     if all(extended_dtype(value) is None for value in (subject, *options)):
         answer = numpy.isdtype(subject, tuple(options))
     else:

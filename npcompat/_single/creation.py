@@ -70,16 +70,15 @@ def _dtype_of_arrays(data: Any) -> DType | None:
         return data.dtype
     if type(data) not in (list, tuple):
         return None
-    dtypes = {}
+    dtypes: dict[type, DType] = {}
     for item in data:
         if type(item) is not ndarray or item.dtype.kind not in "biufc":
             return None
         dtypes[type(item.dtype)] = item.dtype
-    return (
-        numpy.result_type(*dtypes.values())
-        if len(dtypes) > 1
-        else next(iter(dtypes.values()), None)
-    )
+    if len(dtypes) < 2:
+        return next(iter(dtypes.values()), None)
+    common: DType = numpy.result_type(*dtypes.values())
+    return common
 
 
 def _is_true(flag: Any) -> bool:

@@ -82,7 +82,7 @@ def _wrapper(entry: Entry) -> Any:
 
     operation = Operation(original, on, _applied(rule, on), module, name)
     for attribute in dir(original):
-        if not attribute.startswith("_"):
+        if not attribute.startswith("__"):
             value = getattr(original, attribute)
             if (method_rule := table.method_rule(original, attribute)) is not None:
                 value = Function(value, value, method_rule(value), module, f"{name}.{attribute}")

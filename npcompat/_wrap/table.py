@@ -96,7 +96,7 @@ _MAIN = _table(
         trim_zeros unstack vsplit""",
     ),
     (creation.spreads(1), "broadcast_to"),
-    (creation.spreads(), "atleast_1d atleast_2d atleast_3d broadcast_arrays ix_"),
+    (creation.spreads(), "atleast_1d atleast_2d atleast_3d broadcast_arrays"),
     (creation.joins, "concatenate hstack row_stack stack vstack"),
     (creation.reads_text, "fromstring"),
     (creation.names_a_type, "common_type"),
@@ -157,8 +157,8 @@ _MAIN = _table(
     (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
     (
         general,
-        """amax amin bincount block choose column_stack corrcoef
-        cov cross delete diff dstack ediff1d extract fromfunction genfromtxt gradient imag insert
+        """amax amin bincount block choose column_stack corrcoef cov cross delete diff
+        dstack ediff1d extract fromfunction genfromtxt gradient imag insert ix_
         kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
         take_along_axis top_k unique unique_all unique_counts unique_inverse unique_values""",

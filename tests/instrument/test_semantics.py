@@ -188,7 +188,19 @@ class Logged:
         return Logged(self.log, f"r{len(self.log)}")
 
 
-for _name in ["add", "radd", "iadd", "mul", "rmul", "imul", "sub", "rsub", "isub", "matmul", "rmatmul", "imatmul", "neg", "abs", "lt", "gt", "call", "getitem", "setitem", "getattr", "setattr"]:
+BINARY = [side + name for name in ("add", "mul", "sub", "matmul") for side in ("", "r", "i")]
+for _name in [
+    *BINARY,
+    "neg",
+    "abs",
+    "lt",
+    "gt",
+    "call",
+    "getitem",
+    "setitem",
+    "getattr",
+    "setattr",
+]:
     setattr(Logged, f"__{_name}__", lambda self, *x, name=_name: self.note(name, self, *x))
 
 

@@ -85,3 +85,9 @@ def test_integers_and_other_dtypes_are_untouched():
             x = np.ones(size, dtype)
             assert np.add(x, x).dtype == np.concatenate([x, x]).dtype == dtype
     assert np.arange(3).dtype == np.mgrid[0:2, 0:2].dtype == np.r_[1, 2].dtype == "int64"
+
+
+def test_dtypes_that_are_not_double_stay_as_numpy_gives_them():
+    assert np.ix_([], range(0))[0].dtype == numpy.intp
+    for data in (numpy.arange(5, dtype="f2"), numpy.arange(5)):
+        assert np.quantile(data, 1).dtype == np.canonicalize_dtype(numpy.quantile(data, 1).dtype)
