@@ -74,12 +74,16 @@ def main(way: str, task: str, result: str, script: str) -> None:
     def finish_watching() -> None:
         finish(peak=tracemalloc.get_traced_memory()[1])
 
+    def watch_from_first_line(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "exec" and arguments[0].co_filename == script:
+            tracemalloc.start()
+            threading.Timer(WATCHED_SECONDS, finish_watching).start()
+
     sys.modules.update(dict.fromkeys(PLOTTING.split(), Plot()))
     random.seed(0)
     numpy.random.seed(0)
     if task == "memory":
-        tracemalloc.start()
-        threading.Timer(WATCHED_SECONDS, finish_watching).start()
+        sys.addaudithook(watch_from_first_line)
     start = time.process_time()
     if way == "plain":
         variables = runpy.run_path(script, run_name="__main__")

@@ -24,18 +24,26 @@ def run(script: Path, way: str, task: str) -> dict[str, Any]:
         command = [sys.executable, "-B", "-P", DRIVER, way, task, result, script]
         done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
         if not result.exists():
-            sys.exit(f"{script} fails ({way}):\n{done.stderr.decode(errors='replace')}")
+            errors = done.stderr.decode(errors="replace")
+            if way != "off":
+                sys.exit(f"{script} fails ({way}):\n{errors}")
+            return {"failure": errors.strip().rpartition("\n")[2]}
         found: dict[str, Any] = pickle.loads(result.read_bytes())
         return found
 
 
 def row(script: Path) -> list[str]:
     plain, off, on = (run(script, way, "outputs") for way in ("plain", "off", "on"))
-    memory = run(script, "off", "memory")["peak"] / run(script, "plain", "memory")["peak"]
-    return [
+    start = [
         script.name,
         str(len(plain["outputs"])),
         "identical" if is_identical(plain["outputs"], on["outputs"]) else "DIFFERS",
+    ]
+    if "failure" in off:
+        return [*start, f"fails: {off['failure']}", "", duration(plain["seconds"]), "", ""]
+    memory = run(script, "off", "memory")["peak"] / run(script, "plain", "memory")["peak"]
+    return [
+        *start,
         ", ".join(doubles(off["outputs"])) or "none",
         f"{relative_error(plain['outputs'], off['outputs']):.0e}",
         duration(plain["seconds"]),

@@ -62,7 +62,8 @@ def test_every_function_is_classified(module):
 def test_wrappers_pass_for_numpys_functions(module):
     for name, ours, theirs in wrappers(module):
         assert ours == theirs and theirs == ours and hash(ours) == hash(theirs), name
-        assert ours.__doc__ == theirs.__doc__
+        # Importing SciPy rewrites the docstring of NumPy's sinc.
+        assert ours.__doc__ == theirs.__doc__ or theirs is numpy.sinc
         assert isinstance(ours, numpy.ufunc) == isinstance(theirs, numpy.ufunc)
         assert copy.copy(ours) is copy.deepcopy(ours) is ours
         for protocol in (2, pickle.HIGHEST_PROTOCOL):

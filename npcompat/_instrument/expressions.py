@@ -17,7 +17,15 @@ from typing import Any
 from npcompat._instrument import calls, operators
 from npcompat._instrument.bindings import Comprehension, ModuleNames
 from npcompat._instrument.embedding import Embedded, Embedding
-from npcompat._instrument.plain import LONGEST_CHAIN, Prover, chain_length, counts, is_literal, sums
+from npcompat._instrument.plain import (
+    LONGEST_CHAIN,
+    Prover,
+    chain_length,
+    counts,
+    in_temporaries,
+    is_literal,
+    sums,
+)
 from npcompat._instrument.scopes import Scope, comprehension_scope, function_scope, module_scope
 from npcompat._instrument.syntax import TypeTests, all_of, evaluated, load, located, store
 
@@ -104,7 +112,9 @@ class ExpressionRewriter(ast.NodeTransformer):
         if found is None or not (in_place or found.indexed):
             return None
         numbers, arrays = ([x for x in names if x not in self.scope.plain] for names in found)
-        return self.tests.are_plain(numbers, arrays, int_first=counts(node))
+        return self.tests.are_plain(
+            numbers, arrays, small=in_temporaries(node), int_first=counts(node)
+        )
 
     def operation(self, node: ast.expr, preparer: list[ast.expr] | None = None) -> ast.expr:
         """Rewrite a tree of operators, with one test for all of it where the scope allows.
@@ -121,7 +131,12 @@ class ExpressionRewriter(ast.NodeTransformer):
         if preparer and isinstance(tree, ast.BinOp) and isinstance(tree.left, ast.Name):
             names = list(dict.fromkeys([tree.left.id, *names]))  # only a number can be replaced
         # An array in a hidden variable would have a second reference, and so not be reused.
-        test = self.tests.are_plain(names, or_arrays=not (held or preparer), int_first=counts(node))
+        test = self.tests.are_plain(
+            names,
+            small=in_temporaries(tree),
+            or_arrays=not (held or preparer),
+            int_first=counts(node),
+        )
         test = all_of([*(evaluated(name, value) for name, value in held.items()), test])
         return ast.IfExp(test, tree, self._careful(tree, held.keys(), preparer))
 

@@ -16,11 +16,12 @@ import numpy
 from numpy import ndarray
 
 from npcompat._instrument import origins
-from npcompat._narrow import SINGLE_OF, is_single, rounded, settle
+from npcompat._narrow import DOUBLE_OF, SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
 from npcompat._single.literals import as_single
 from npcompat._single.products import LONG
 from npcompat._single.tiles import SMALL
+from npcompat._single.ufuncs import single_operands
 from npcompat._wrap import wrapped
 
 Plan = tuple[Any, ...]
@@ -28,6 +29,10 @@ Call = Callable[..., Any]
 
 PLAIN = frozenset({bool, int, float, complex, numpy.float32, numpy.complex64})
 
+#: From this many elements, NumPy writes a result over a temporary float32 operand.
+REUSED = 1 << 16
+
+_REAL = frozenset({int, float, numpy.float32})
 _NUMPY_VALUES = (ndarray, numpy.generic)
 _SEQUENCES = frozenset({list, tuple, range})
 _BUILTINS = _SEQUENCES | {bool, int, float, complex, str, bytes, set, frozenset, dict}
@@ -74,6 +79,17 @@ def _is_large(operands: tuple[Any, ...]) -> bool:
     for each in shapes.values():
         size *= each
     return size > SMALL
+
+
+def _exactly_single(ufunc: numpy.ufunc, operands: tuple[Any, ...]) -> tuple[Any, Any] | None:
+    return single_operands(ufunc, *operands) if _is_large(operands) else None
+
+
+def _reusable(number: Any, array: Any) -> Any:
+    """Return a number as NumPy would cast it. Beside a Python number, it reuses only doubles."""
+    if type(number) in _REAL and type(array.dtype) in DOUBLE_OF and 1e-30 < abs(number) < 1e15:
+        return numpy.array(number, array.dtype.type)
+    return number
 
 
 def _by_ufunc(ufunc: numpy.ufunc, operands: tuple[Any, ...]) -> Any:
@@ -129,6 +145,8 @@ class _Operator:
             return _then(partial(origins.observe, operands), self.native, operands)
         if current().allow:
             return self.native, *operands
+        if not self.in_place and (singles := _exactly_single(self.ufunc, operands)):
+            return self.native, *singles
         if (
             _is_large(operands)
             and all(_is_numeric(x) or type(x) in _SEQUENCES for x in operands)
@@ -149,14 +167,20 @@ def _published(prepare: Call, name: str) -> Call:
 def _binary(native: Call, ufunc: numpy.ufunc, in_place: bool = False) -> Call:
     state = _Operator(native, ufunc, in_place)
     harmless, plan = state.harmless, state.plan
+    reuses = native in (operator.add, operator.sub, operator.mul, operator.truediv)
 
     def prepare(left: Any, right: Any, _: None = None) -> Plan:
-        a = type(left)
+        a, b = type(left), type(right)
         if a is ndarray:
             if in_place:
                 return native, left, right
+            if b is not ndarray and reuses and left.size >= REUSED:
+                right = _reusable(right, left)
+                b = type(right)
             a = type(left.dtype)
-        b = type(right)
+        elif b is ndarray and reuses and right.size >= REUSED:
+            left = _reusable(left, right)
+            a = _kind(left)
         if a in harmless and (type(right.dtype) if b is ndarray else b) in harmless[a]:
             return native, left, right
         return plan(left, right)

@@ -12,6 +12,7 @@ from npcompat._instrument.bindings import (
     ItemOf,
     ModuleNames,
     Source,
+    walk,
 )
 
 _ALWAYS_PLAIN = frozenset(
@@ -184,6 +185,40 @@ def counts(node: ast.expr) -> bool:
         ):
             return True
     return False
+
+
+def in_temporaries(node: ast.AST) -> set[str]:
+    """Return the names that, whole or nearly so, go into a temporary of a longer expression.
+
+    If such an array is large, preparing the operators is cheap and lets NumPy reuse more memory.
+    """
+    pending: list[ast.expr] = [
+        operand
+        for outer in walk(node)
+        if isinstance(outer, ast.BinOp)
+        for operand in (outer.left, outer.right)
+        if isinstance(operand, ast.BinOp | ast.UnaryOp | ast.Call)
+    ]
+    names = set()
+    while pending:
+        match pending.pop():
+            case ast.Name(id=name):
+                names.add(name)
+            case ast.BinOp(left=left, right=right):  # its operations are pending already
+                pending += [x for x in (left, right) if isinstance(x, ast.Name | ast.Subscript)]
+            case ast.UnaryOp(operand=operand):
+                pending.append(operand)
+            case ast.Call(args=arguments):
+                pending += arguments
+            case ast.Subscript(value=array, slice=index) if _is_nearly_all(index):
+                pending.append(array)
+    return names
+
+
+def _is_nearly_all(index: ast.expr) -> bool:
+    if isinstance(index, ast.Tuple):
+        return all(map(_is_nearly_all, index.elts))
+    return isinstance(index, ast.Slice) and (index.lower is None or is_literal(index.lower))
 
 
 def chain_length(node: ast.expr) -> int:

@@ -10,7 +10,7 @@ from npcompat._instrument import imports, operators
 from npcompat._instrument.bindings import Function, Loop, walk_scope
 from npcompat._instrument.expressions import ExpressionRewriter
 from npcompat._instrument.loops import Invariants, loop_versions
-from npcompat._instrument.plain import is_literal
+from npcompat._instrument.plain import in_temporaries, is_literal
 from npcompat._instrument.scopes import class_scope, function_scope
 from npcompat._instrument.syntax import load, located, store
 
@@ -186,17 +186,21 @@ class Rewriter(ExpressionRewriter):
         inside = walk_scope(node.body + node.orelse)
         if self.may_add_blocks and not any(isinstance(inner, _NOT_COPIED) for inner in inside):
             versions = loop_versions(self.prover, node, scope.plain, scope.volatile)
+        small = in_temporaries(node) if len(versions) > 1 else set()
         block: Block = []
         for version in reversed(versions):
             loop = copy.deepcopy(node) if len(versions) > 1 else node
             with self.within(replace(scope, plain=version.plain)):
                 self.generic_visit(loop)
-            block = self._chosen(version, loop, block) if block else [loop]
+            block = self._chosen(version, loop, block, small) if block else [loop]
         return [_on_header(statement, node) for statement in block]
 
-    def _chosen(self, version: Invariants, loop: ast.stmt, otherwise: Block) -> Block:
+    def _chosen(
+        self, version: Invariants, loop: ast.stmt, otherwise: Block, small: set[str]
+    ) -> Block:
         with self.scope.temporaries.reserve() as flag:
-            test = ast.Assign([store(flag)], self.tests.are_plain(version.numbers, version.arrays))
+            holds = self.tests.are_plain(version.numbers, version.arrays, small=small)
+            test = ast.Assign([store(flag)], holds)
         unbound = ast.ExceptHandler(self.embedding.load(NameError), None, [_set_to_none([flag])])
         return [ast.Try([test], [unbound], [], []), ast.If(load(flag), [loop], otherwise)]
 

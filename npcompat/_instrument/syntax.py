@@ -1,14 +1,14 @@
 """Small pieces of syntax that the rewriters build."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from typing import TypeVar
 
 import numpy
 
 from npcompat._instrument.bindings import children
 from npcompat._instrument.embedding import Embedding
-from npcompat._instrument.operators import PLAIN
+from npcompat._instrument.operators import PLAIN, REUSED
 from npcompat._narrow import FLOAT32
 
 Node = TypeVar("Node", bound=ast.AST)
@@ -55,27 +55,33 @@ class TypeTests:
     def has_type(self, value: ast.expr, kind: type) -> ast.expr:
         return self._compare(self._embedding.call(type, value), ast.Is(), kind)
 
-    def _is_float32_array(self, name: str) -> ast.expr:
-        dtype = ast.Attribute(load(name), "dtype", ast.Load())
-        is_array = self.has_type(load(name), numpy.ndarray)
-        return all_of([is_array, self._compare(dtype, ast.Is(), FLOAT32)])
+    def _is_float32_array(self, name: str, small: bool) -> ast.expr:
+        dtype, size = (ast.Attribute(load(name), x, ast.Load()) for x in ("dtype", "size"))
+        tests = [self.has_type(load(name), numpy.ndarray), self._compare(dtype, ast.Is(), FLOAT32)]
+        if small:
+            tests.append(ast.Compare(size, [ast.Lt()], [ast.Constant(REUSED)]))
+        return all_of(tests)
 
     def are_plain(
         self,
         names: Iterable[str],
         arrays: Iterable[str] = (),
         *,
+        small: Set[str] = frozenset(),
         or_arrays: bool = True,
         int_first: bool = False,
     ) -> ast.expr:
-        """Test that `arrays` are float32 arrays, and that `names` are numbers or such arrays."""
-        tests = [self._is_float32_array(name) for name in arrays]
+        """Test that `arrays` are float32 arrays, and that `names` are numbers or such arrays.
+
+        Arrays that are named in `small` must also be too small for NumPy to reuse.
+        """
+        tests = [self._is_float32_array(name, name in small) for name in arrays]
         for name in names:
             # Asking for the likeliest type costs half of what the set does.
             choices = [
                 self.has_type(load(name), int if int_first else float),
                 self._compare(self._embedding.call(type, load(name)), ast.In(), PLAIN),
-                *([self._is_float32_array(name)] if or_arrays else []),
+                *([self._is_float32_array(name, name in small)] if or_arrays else []),
             ]
             tests.append(ast.BoolOp(ast.Or(), choices))
         return all_of(tests)

@@ -12,6 +12,7 @@ from npcompat._single.general import (
     Call,
     Rule,
     as_dtype,
+    first_item,
     general,
     in_double,
     shortcut,
@@ -284,12 +285,6 @@ def _vector_norm(
     return _finished(numpy.sqrt(_sum_of_squares(x, axes)), axes, keepdims) if axes else None
 
 
-def _holds_single(data: Any) -> bool:
-    while type(data) is list and data:
-        data = data[0]
-    return is_single(data) if isinstance(data, (ndarray, numpy.generic)) else False
-
-
 def quantile(function: Call) -> Call:
     """NumPy would work out the rank in the data's dtype, and miss it in a long float32 array."""
     data, fraction = parameters(function, 0, "q")
@@ -297,7 +292,11 @@ def quantile(function: Call) -> Call:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         q, array = fraction.get(args, kwargs), data.get(args, kwargs)
-        if type(q) in (int, float) and isinstance(array, (ndarray, list)) and _holds_single(array):
+        if (
+            type(q) in (int, float)
+            and isinstance(array, (ndarray, list))
+            and is_single(first_item(array))
+        ):
             args = fraction.put(args, kwargs, numpy.asarray(q, FLOAT64))
         return proceed(*args, **kwargs)
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, FLOAT64, SINGLE_OF, is_single, settle, widened
+from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF, is_single, settle, widened
 from npcompat._single.general import ABSENT, Array, Call, shortcut
 from npcompat._single.literals import as_single
 from npcompat._single.tiles import SMALL, Index, fill
 
 _PLAIN = (ndarray, numpy.memmap)
 _SCALARS = (int, float, complex, numpy.generic)
+_CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
 _WEAK = frozenset({float, int, bool, numpy.float32})
 
 
@@ -81,6 +82,9 @@ def _into_single(
     if not any(x.ndim for x in arrays) or any(x.dtype.kind not in "biufc" for x in arrays):
         return None
 
+    if dtype is None and where is True and (singles := single_operands(ufunc, *operands)):
+        return ufunc(*singles)
+
     samples = [numpy.empty(0, x.dtype) if isinstance(x, ndarray) else x for x in operands]
     with numpy.errstate(all="ignore"):
         sample = ufunc(*samples, dtype=dtype)
@@ -104,12 +108,61 @@ def _into_single(
     return ufunc(*operands, out=outputs, dtype=dtype, where=where)
 
 
+def single_operands(ufunc: Any, *operands: Any) -> tuple[Any, Any] | None:
+    """Return float32 operands with the same result, if a wider one is small and loses nothing.
+
+    For the four basic operations, float32's own result is the double one rounded once.
+    """
+    if ufunc not in _CORRECTLY_ROUNDED:
+        return None
+    is_array = [type(x) is ndarray and x.dtype is FLOAT32 for x in operands]
+    if is_array[0] == is_array[1]:
+        return None
+    array, other = operands if is_array[0] else operands[::-1]
+    if not (type(other) is ndarray or isinstance(other, numpy.generic)):
+        return None
+    if other.dtype.char not in "dilqILQ" or not 0 < other.size * 8 <= array.size:
+        return None
+    if other.dtype.kind != "f" and not (other.min() >= -(2**24) and other.max() <= 2**24):
+        return None
+    with numpy.errstate(all="ignore"):
+        single = numpy.asarray(other, FLOAT32)
+    if not (single == other).all():
+        return None
+    return (array, single) if is_array[0] else (single, array)
+
+
 def _allocated(inputs: list[Array], dtype: Any) -> Array:
     """Return an empty output, with the shape and layout that a ufunc would give it."""
     operands: Any = [*inputs, None]
     flags: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate", "no_subtype"]]
     dtypes: Any = [None] * len(inputs) + [dtype]
     return numpy.nditer(operands, ["zerosize_ok"], flags, dtypes).operands[-1]
+
+
+def exponential(ufunc: Any) -> Call:
+    """For `exp`, whose complex64 loop is slower than its double one. The real loops are SIMD."""
+
+    def of_tile(z: Array) -> Any:
+        real, imaginary = z.real.copy(), z.imag.copy()
+        if not (abs(real).max() < 80 and abs(imaginary).max() < math.inf):
+            return numpy.exp(z)
+        result, modulus = numpy.empty_like(z), numpy.exp(real, real)
+        numpy.multiply(modulus, numpy.cos(imaginary), result.real)
+        numpy.multiply(modulus, numpy.sin(imaginary), result.imag)
+        return result
+
+    proceed = elementwise(ufunc)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and type(z := args[0]) is ndarray and not kwargs:
+            if z.dtype is FLOAT32:
+                return ufunc(z)
+            if z.dtype is COMPLEX64 and z.size > 512:
+                return fill(numpy.empty_like(z), lambda index: of_tile(z[index]))
+        return proceed(*args, **kwargs)
+
+    return call
 
 
 def adjacent_floats(ufunc: Any) -> Call:

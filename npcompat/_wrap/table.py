@@ -10,6 +10,7 @@ import numpy
 
 from npcompat._single import (
     contractions,
+    covariance,
     creation,
     cutoffs,
     draws,
@@ -62,11 +63,12 @@ _UFUNCS = _table(
     (
         ufuncs.elementwise,
         """absolute add arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt ceil conjugate
-        copysign cos cosh deg2rad degrees divide divmod exp exp2 expm1 fabs float_power floor
+        copysign cos cosh deg2rad degrees divide divmod exp2 expm1 fabs float_power floor
         floor_divide fmax fmin fmod frexp heaviside hypot ldexp log log10 log1p log2 logaddexp
         logaddexp2 maximum minimum modf multiply negative positive power rad2deg radians reciprocal
         remainder rint sign sin sinh sqrt square subtract tan tanh trunc""",
     ),
+    (ufuncs.exponential, "exp"),
     (ufuncs.adjacent_floats, "nextafter spacing"),
     (products.contracts, "matmul matvec vecdot vecmat"),
     (comparison, _COMPARISONS),
@@ -120,6 +122,8 @@ _MAIN = _table(
     (pointwise.pointwise(), "angle clip fix i0 sinc"),
     (pointwise.pointwise("x", "p"), "polyval"),
     (pointwise.rounds, "around round"),
+    (covariance.cov, "cov"),
+    (covariance.corrcoef, "corrcoef"),
     (ufuncs.outer_product, "outer"),
     (reductions.sums, "sum"),
     (reductions.means, "mean"),
@@ -157,7 +161,7 @@ _MAIN = _table(
     (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
     (
         general,
-        """amax amin bincount block choose column_stack corrcoef cov cross delete diff
+        """amax amin bincount block choose column_stack cross delete diff
         dstack ediff1d extract fromfunction genfromtxt gradient imag insert ix_
         kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex

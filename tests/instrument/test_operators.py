@@ -204,6 +204,19 @@ def test_numpy_still_reuses_temporaries(expression, setting, off):
     assert peak(expression, setting, x=x, d={"x": x}) < plain + x.nbytes / 4
 
 
+@pytest.mark.parametrize("setting", SETTINGS)
+@pytest.mark.parametrize(
+    "expression",
+    ["((x * 2 + 1) * 0.3 - h) / 7", "h * (x[1:] - x[:-1])", "np.sqrt(x) * np.int64(3)"],
+)
+def test_temporaries_are_reused_beside_numbers_as_in_double(expression, setting, off):
+    names = {"x": numpy.linspace(1, 2, 5 * LARGE, dtype="f4"), "h": 0.1}
+    plain = evaluate(expression, setting, rewriter=None, **names).astype("f4")
+    assert (evaluate(expression, setting, **names) == plain).all()
+    results = 2 if "loop" in setting else 1  # the last pass's is still there
+    assert peak(expression, setting, **names) < (results + 0.25) * names["x"].nbytes
+
+
 @pytest.mark.parametrize("expression", ["ints * 0.5", "ints / ints.size", "x * np.int64(3)"])
 def test_there_is_no_double_temporary(expression, off):
     ints, x = numpy.arange(5 * LARGE), numpy.ones(5 * LARGE, "f4")

@@ -91,3 +91,35 @@ def test_dtypes_that_are_not_double_stay_as_numpy_gives_them():
     assert np.ix_([], range(0))[0].dtype == numpy.intp
     for data in (numpy.arange(5, dtype="f2"), numpy.arange(5)):
         assert np.quantile(data, 1).dtype == np.canonicalize_dtype(numpy.quantile(data, 1).dtype)
+
+
+@pytest.mark.parametrize("name", ["add", "subtract", "multiply", "divide"])
+@pytest.mark.parametrize("other", [[3, -7], [2**24 + 1, 1], [0.5, 1e9], [0.1, 2], [2**63 - 1, 1]])
+def test_a_short_wide_operand_beside_a_large_array(name, other):
+    x, other = numpy.random.default_rng(0).normal(size=(10**5, 2)).astype("f4"), numpy.array(other)
+    for pair in [(x, other), (other, x), (x, other[0])]:
+        assert (getattr(np, name)(*pair) == getattr(numpy, name)(*pair).astype("f4")).all()
+
+
+def test_the_complex_exponential():
+    rng = numpy.random.default_rng(0)
+    z = (rng.normal(0, 9, 10**5) + 1j * rng.normal(0, 1e3, 10**5)).astype("c8").reshape(100, -1).T
+    assert abs(np.exp(z) / numpy.exp(z.astype("c16")) - 1).max() < 5e-7
+    for special in [numpy.nan, -numpy.inf, complex(0, numpy.inf), 89 + 1j, -100]:
+        z[5, 5] = special
+        with numpy.errstate(all="ignore"):
+            numpy.testing.assert_array_equal(np.exp(z)[5, 5], numpy.exp(z[5, 5]))
+
+
+@pytest.mark.parametrize("shape", [(40, 10**5), (300, 100)])
+@pytest.mark.parametrize(("offset", "scale"), [(1e5, 1), (0, 1e-20), (0, 1e18)])
+def test_covariances_of_large_tables(shape, offset, scale):
+    table = numpy.random.default_rng(0).normal(offset, scale, shape).astype("f4")
+    for name, data, options in [
+        ("cov", table, {}),
+        ("cov", table.T.copy(), {"rowvar": False, "bias": True}),
+        ("corrcoef", table, {}),
+    ]:
+        ours, exact = getattr(np, name)(data, **options), getattr(numpy, name)(data, **options)
+        assert ours.dtype == "f4" and (ours == ours.T).all()
+        assert abs(ours - exact).max() < 2e-6 * exact.max() + 2e-45
