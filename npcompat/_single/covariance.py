@@ -34,9 +34,7 @@ def _scatter(table: Any, rowvar: Any) -> tuple[Array, int] | None:
             scatter = numpy.maximum(scatter, scatter.T)  # exactly symmetric
         else:
             scatter = deviations @ deviations.T
-    spread = scatter.diagonal()
-    in_range = (spread > _LEAST_VARIANCE * count) & (spread < _MOST_SCATTER)
-    return (scatter, count) if in_range.all() else None
+    return (scatter, count) if scatter.diagonal().max() < _MOST_SCATTER else None
 
 
 def _cov(
@@ -52,7 +50,9 @@ def _cov(
 def _corrcoef(_: Call, x: Any, y: None = None, rowvar: Any = True) -> Any:
     if y is not None or (found := _scatter(x, rowvar)) is None:
         return None
-    scatter = found[0]
+    scatter, count = found
+    if scatter.diagonal().min() < _LEAST_VARIANCE * count:
+        return None
     lengths = numpy.sqrt(scatter.diagonal())
     scatter /= numpy.outer(lengths, lengths)
     numpy.fill_diagonal(scatter, 1)
