@@ -5,6 +5,7 @@ parameter `_` receives the caller's assignment of None to its hidden variables.
 """
 
 import builtins
+import math
 import operator
 from collections import deque
 from collections.abc import Callable
@@ -18,10 +19,10 @@ from numpy import ndarray
 from npcompat._instrument import origins
 from npcompat._narrow import DOUBLE_OF, SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
+from npcompat._single.exact import beside_float32
 from npcompat._single.literals import as_single
 from npcompat._single.products import LONG
-from npcompat._single.tiles import SMALL
-from npcompat._single.ufuncs import single_operands
+from npcompat._single.tiles import LARGE, SMALL
 from npcompat._wrap import wrapped
 
 Plan = tuple[Any, ...]
@@ -73,16 +74,9 @@ def _is_numeric(value: Any) -> bool:
     return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in _NUMBERS
 
 
-def _is_large(operands: tuple[Any, ...]) -> bool:
-    shapes = {x.shape: x.size for x in operands if type(x) is ndarray}
-    size = 1
-    for each in shapes.values():
-        size *= each
-    return size > SMALL
-
-
-def _exactly_single(ufunc: numpy.ufunc, operands: tuple[Any, ...]) -> tuple[Any, Any] | None:
-    return single_operands(ufunc, *operands) if _is_large(operands) else None
+def _result_size(operands: tuple[Any, ...]) -> int:
+    """Return the most elements that the result can have."""
+    return math.prod({x.shape: x.size for x in operands if type(x) is ndarray}.values())
 
 
 def _reusable(number: Any, array: Any) -> Any:
@@ -145,10 +139,15 @@ class _Operator:
             return _then(partial(origins.observe, operands), self.native, operands)
         if current().allow:
             return self.native, *operands
-        if not self.in_place and (singles := _exactly_single(self.ufunc, operands)):
+        size = _result_size(operands)
+        if (
+            size > SMALL
+            and not self.in_place
+            and (singles := beside_float32(self.ufunc, *operands))
+        ):
             return self.native, *singles
         if (
-            _is_large(operands)
+            size > LARGE
             and all(_is_numeric(x) or type(x) in _SEQUENCES for x in operands)
             and not (self.in_place and type(operands[0]) is list)
             and (result := _by_ufunc(self.ufunc, operands)) is not None

@@ -8,7 +8,7 @@ from numpy import ndarray
 from npcompat._narrow import SINGLE_OF, is_single, rounded, widened
 from npcompat._single.general import Call, Rule, general, shortcut
 from npcompat._single.parameters import parameters
-from npcompat._single.tiles import TILE, fill
+from npcompat._single.tiles import LARGE, fill
 
 _SCALARS = (numpy.generic, int, float, complex, type(None))
 
@@ -22,7 +22,7 @@ def pointwise(data: str | int = 0, *tables: str) -> Rule:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             array = source.get(args, kwargs)
-            if type(array) is not ndarray or array.size <= 4 * TILE:
+            if type(array) is not ndarray or array.size <= LARGE:
                 return fallback(*args, **kwargs)
             given = [table.get(args, kwargs) for table in whole]
             others = [x for x in (*args, *kwargs.values()) if not isinstance(x, _SCALARS)]

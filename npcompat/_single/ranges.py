@@ -150,6 +150,12 @@ def _linspace(
         return None
     if not _is_large(num, start, stop):
         if type(start) in (int, float) and type(stop) in (int, float) and not retstep:
+            if type(num) is int and num > 1 and endpoint is True and type(axis) is int and not axis:
+                step = (float(stop) - float(start)) / (num - 1)
+                if 1e-30 < abs(step) < 1e30:  # NumPy's formula, without its set-up
+                    line = _line(float(start), step)(numpy.arange(float(num)))
+                    line[-1] = stop
+                    return line.astype(FLOAT32)
             return function(start, stop, num, endpoint, axis=axis).astype(FLOAT32)
         return None
     out = _spaced(start, stop, num, endpoint)

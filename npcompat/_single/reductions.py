@@ -7,6 +7,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, is_single, rounded, settle, widened
+from npcompat._single import few
 from npcompat._single.general import (
     Array,
     Call,
@@ -178,6 +179,15 @@ def _variance(a: Array, axes: Axes, ddof: Any, skips_nan: bool) -> Array | None:
     return variance
 
 
+def _small_variance(a: Array, axis: Any, keepdims: Any) -> Any:
+    deviations = a.astype(FLOAT64)
+    totals = add_up(deviations, axis, None, None, True)
+    size = float(a.size // totals.size)
+    deviations -= totals / size
+    deviations *= deviations
+    return add_up(deviations, axis, None, None, keepdims) / size
+
+
 def spread(*, root: bool, skips_nan: bool = False) -> Rule:
     """For `var`, `std` and their NaN-skipping forms."""
 
@@ -191,6 +201,16 @@ def spread(*, root: bool, skips_nan: bool = False) -> Rule:
         keepdims: Any = False,
     ) -> Any:
         if type(a) is ndarray and a.size <= SMALL and dtype is None and out is None:
+            if (
+                a.dtype is FLOAT32
+                and a.size
+                and a.ndim
+                and type(ddof) is int
+                and not ddof
+                and not skips_nan
+            ):
+                small = _small_variance(a, axis, keepdims)
+                return rounded(numpy.sqrt(small) if root else small)
             return settle(function(widened(a), axis, None, None, ddof, keepdims), (), {})
         axes = _large_axes(a, axis, dtype, out)
         variance = _variance(a, axes, ddof, skips_nan) if axes else None
@@ -303,12 +323,12 @@ def quantile(function: Call) -> Call:
     return call
 
 
-sums = shortcut(_sum, accumulates)
+sums = few.in_python(sum, shortcut(_sum, accumulates))
 add_reduce = shortcut(_add_reduce, accumulates)
-means = shortcut(_mean, accumulates)
+means = few.in_python(few.mean, shortcut(_mean, accumulates))
 nansum = shortcut(_nansum, accumulates)
 nanmean = shortcut(_nanmean, accumulates)
 average = shortcut(_average, in_double("a", "weights"))
 trapezoid = shortcut(_trapezoid, in_double("y", "x"))
-norm = shortcut(_norm, in_double(0))
+norm = few.in_python(few.length, shortcut(_norm, in_double(0)))
 vector_norm = shortcut(_vector_norm, in_double(0))

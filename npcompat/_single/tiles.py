@@ -15,6 +15,8 @@ Index = tuple[slice, ...]
 TILE = 1 << 15
 # Up to this many elements, one plain NumPy call beats any cleverness.
 SMALL = 1 << 14
+# Up to this many, a whole double temporary still fits the cache, and costs less than tiles do.
+LARGE = 4 * TILE
 
 
 def memory_order(array: Array) -> list[int]:
@@ -46,6 +48,11 @@ def tiles(
             for length, step in zip(shape, extent, strict=True)
         )
     )
+
+
+def parts(operands: Sequence[Any], index: Index) -> list[Any]:
+    """Return one tile of each array, and each scalar as it is."""
+    return [x[index] if getattr(x, "ndim", 0) else x for x in operands]
 
 
 def filled(shape: Sequence[int], dtype: DType, compute: Callable[[Index], Any]) -> Array:

@@ -7,13 +7,13 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF, is_single, settle, widened
+from npcompat._single.exact import beside_float32, fill_from_integers
 from npcompat._single.general import ABSENT, Array, Call, shortcut
 from npcompat._single.literals import as_single
-from npcompat._single.tiles import SMALL, Index, fill
+from npcompat._single.tiles import LARGE, SMALL, fill, parts
 
 _PLAIN = (ndarray, numpy.memmap)
 _SCALARS = (int, float, complex, numpy.generic)
-_CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
 _WEAK = frozenset({float, int, bool, numpy.float32})
 
 
@@ -82,8 +82,10 @@ def _into_single(
     if not any(x.ndim for x in arrays) or any(x.dtype.kind not in "biufc" for x in arrays):
         return None
 
-    if dtype is None and where is True and (singles := single_operands(ufunc, *operands)):
+    if dtype is None and where is True and (singles := beside_float32(ufunc, *operands)):
         return ufunc(*singles)
+    if where is True and numpy.broadcast(*arrays).size <= LARGE:
+        return None
 
     samples = [numpy.empty(0, x.dtype) if isinstance(x, ndarray) else x for x in operands]
     with numpy.errstate(all="ignore"):
@@ -93,43 +95,18 @@ def _into_single(
         return None
 
     outputs = tuple(_allocated(arrays, SINGLE_OF.get(type(found), found)) for found in dtypes)
-    if where is True and ufunc.nout == 1 and any(type(x.dtype) in SINGLE_OF for x in arrays):
+    if where is True and ufunc.nout == 1:
+        (output,) = outputs
+        whole = [numpy.broadcast_to(x, output.shape) if numpy.ndim(x) else x for x in operands]
+        if dtype is None and fill_from_integers(ufunc, whole, output):
+            return output
         # Not `out=`: some loops clear the processor's flags, and with them an overflow in the cast.
-        shape = outputs[0].shape
-        whole = [numpy.broadcast_to(x, shape) if isinstance(x, ndarray) else x for x in operands]
-
-        def compute(index: Index) -> Any:
-            return ufunc(*[x[index] if isinstance(x, ndarray) else x for x in whole], dtype=dtype)
-
-        return fill(outputs[0], compute)
+        if any(type(x.dtype) in SINGLE_OF for x in arrays):
+            return fill(output, lambda index: ufunc(*parts(whole, index), dtype=dtype))
     if where is not True:
         for output in outputs:
             output.fill(0)  # NumPy reads these, and stray bits could raise warnings
     return ufunc(*operands, out=outputs, dtype=dtype, where=where)
-
-
-def single_operands(ufunc: Any, *operands: Any) -> tuple[Any, Any] | None:
-    """Return float32 operands with the same result, if a wider one is small and loses nothing.
-
-    For the four basic operations, float32's own result is the double one rounded once.
-    """
-    if ufunc not in _CORRECTLY_ROUNDED:
-        return None
-    is_array = [type(x) is ndarray and x.dtype is FLOAT32 for x in operands]
-    if is_array[0] == is_array[1]:
-        return None
-    array, other = operands if is_array[0] else operands[::-1]
-    if not (type(other) is ndarray or isinstance(other, numpy.generic)):
-        return None
-    if other.dtype.char not in "dilqILQ" or not 0 < other.size * 8 <= array.size:
-        return None
-    if other.dtype.kind != "f" and not (other.min() >= -(2**24) and other.max() <= 2**24):
-        return None
-    with numpy.errstate(all="ignore"):
-        single = numpy.asarray(other, FLOAT32)
-    if not (single == other).all():
-        return None
-    return (array, single) if is_array[0] else (single, array)
 
 
 def _allocated(inputs: list[Array], dtype: Any) -> Array:

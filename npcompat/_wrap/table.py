@@ -14,6 +14,7 @@ from npcompat._single import (
     creation,
     cutoffs,
     draws,
+    few,
     fourier,
     histograms,
     lapack,
@@ -127,6 +128,8 @@ _MAIN = _table(
     (ufuncs.outer_product, "outer"),
     (reductions.sums, "sum"),
     (reductions.means, "mean"),
+    (few.extreme(numpy.maximum), "amax max"),
+    (few.extreme(numpy.minimum), "amin min"),
     (reductions.nansum, "nansum"),
     (reductions.nanmean, "nanmean"),
     (reductions.spread(root=False), "var"),
@@ -161,9 +164,9 @@ _MAIN = _table(
     (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
     (
         general,
-        """amax amin bincount block choose column_stack cross delete diff
+        """bincount block choose column_stack cross delete diff
         dstack ediff1d extract fromfunction genfromtxt gradient imag insert ix_
-        kron loadtxt max median min minmax nanmax nanmedian nanmin pad partition piecewise poly
+        kron loadtxt median minmax nanmax nanmedian nanmin pad partition piecewise poly
         polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
         take_along_axis top_k unique unique_all unique_counts unique_inverse unique_values""",
     ),

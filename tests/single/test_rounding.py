@@ -1,5 +1,7 @@
 """Wider input is computed in double and rounded once."""
 
+import operator
+
 import numpy
 import pytest
 
@@ -123,3 +125,33 @@ def test_covariances_of_large_tables(shape, offset, scale):
         ours, exact = getattr(np, name)(data, **options), getattr(numpy, name)(data, **options)
         assert ours.dtype == "f4" and (ours == ours.T).all()
         assert abs(ours - exact).max() < 2e-6 * exact.max() + 2e-45
+
+
+@pytest.mark.parametrize("name", ["add", "subtract", "multiply", "divide"])
+@pytest.mark.parametrize(
+    "other", [3.0, 0.1, numpy.float64(0.5), numpy.float32(0.1), 1e-45, 2.0**80]
+)
+def test_integers_on_either_side_of_what_float32_holds(name, other):
+    k = numpy.arange(2**24 - 4 * 10**5, 2**24) * numpy.array([[1], [-1]])
+    k[:, 70_000:70_099] *= 3
+    for pair in [(k, other), (other, k), (k, numpy.full(k.shape, other, "f4"))]:
+        with numpy.errstate(all="ignore"):
+            expected = getattr(numpy, name)(*pair).astype("f4")
+            assert (getattr(np, name)(*pair) == expected).all()
+    assert (np.sqrt(k[0]) == numpy.sqrt(k[0]).astype("f4")).all()
+
+
+@pytest.mark.parametrize("name", ["sum", "mean", "std", "var", "max", "min", "linalg.norm"])
+@pytest.mark.parametrize(
+    "data", [[0.1, 7, -3], [[1e8, 1], [-1e8, 0.5]], [-0.0], [3e38, 3e38], [numpy.nan, 1], 2.5]
+)
+def test_tiny_reductions_round_once(name, data):
+    ours, theirs = (operator.attrgetter(name)(module) for module in (np, numpy))
+    x = numpy.array(data, "f4")
+    with numpy.errstate(all="ignore"):
+        assert repr(ours(x)) == repr(numpy.float32(theirs(x.astype("f8"))))
+
+
+@pytest.mark.parametrize("ends", [(0, 1), (-0.0, 3), (1e9, -7.7), (2, 2), (2**60, 2**60 + 999)])
+def test_a_short_linspace_is_numpys(ends):
+    assert np.linspace(*ends, 7).tobytes() == numpy.linspace(*ends, 7).astype("f4").tobytes()
