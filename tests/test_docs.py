@@ -64,20 +64,26 @@ def test_docstrings(docstring, tmp_path, monkeypatch):
     assert_examples_hold(docstring, "docstring")
 
 
-def test_the_guide_from_start_to_end(tmp_path):
+def has_commands(page):
+    return any(language == "console" for language, _ in blocks(page))
+
+
+@pytest.mark.parametrize("page", list(filter(has_commands, PAGES)), ids=lambda page: page.name)
+def test_commands_from_start_to_end(page, tmp_path):
     program = Path(shutil.copy(ROOT / "examples" / "classifier.py", tmp_path))
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    for language, text in blocks(ROOT / "docs" / "guide.md"):
+    environment = os.environ | {"PATH": path, "IPYTHONDIR": str(tmp_path / "ipython")}
+    for language, text in blocks(page):
         if language == "diff":
             before, after = (line[1:] for line in text.splitlines())
             assert before in program.read_text()
             program.write_text(program.read_text().replace(before, after))
         elif language == "python":
-            (tmp_path / "test_classifier.py").write_text(text)
-        else:
+            (tmp_path / re.match(r"# (\S+)\n", text)[1]).write_text(text)
+        elif language == "console":
             for step in text.split("$ ")[1:]:
                 command, _, expected = step.partition("\n")
-                options = {"cwd": tmp_path, "env": os.environ | {"PATH": path}, "text": True}
+                options = {"cwd": tmp_path, "env": environment, "text": True}
                 run = subprocess.run(command, shell=True, capture_output=True, **options)
                 printed = run.stdout + (run.stderr if " trace " in command else "")
                 assert doctest.OutputChecker().check_output(expected, printed, FLAGS), run

@@ -50,7 +50,7 @@ def issubdtype(arg1: Any, arg2: Any) -> Any:
 
 def _as_kind(option: Any) -> Any:
     """Give another framework's dtype as a scalar class, the spelling that every NumPy takes."""
-    converted = option if isinstance(option, str) else as_numpy(option)
+    converted: Any = option if isinstance(option, str) else as_numpy(option)
     return option if converted is option else converted.type
 
 

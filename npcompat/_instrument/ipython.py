@@ -1,9 +1,10 @@
 """The IPython extension: `%load_ext npcompat`."""
 
 import ast
+import codeop
 import copy
-from types import CodeType, ModuleType
-from typing import Any
+from types import ModuleType
+from typing import Any, cast
 
 from npcompat._instrument import imports
 from npcompat._instrument.compiler import instrumented
@@ -12,43 +13,37 @@ from npcompat._instrument.packages import Instrumentation
 from npcompat._instrument.statements import Rewriter
 
 
-class _CellCompiler:
-    """Takes the place of a shell's compiler, which cells, `%time` and `%timeit` all go through."""
+class _CellCompiler(codeop.Compile):
+    """Mixed into a shell's compiler, which cells, `%time` and `%timeit` all go through."""
 
-    def __init__(self, shell: Any) -> None:
-        self.plain, self._shell = shell.compile, shell
-        self.hook = Instrumentation(Selection(own_modules=True))
+    npcompat_shell: Any
+    npcompat_hook: Instrumentation
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.plain, name)
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        own = name in ("plain", "_shell", "hook")
-        object.__setattr__(self if own else self.plain, name, value)
-
-    def __call__(self, source: Any, filename: str, symbol: str, **options: Any) -> CodeType:
-        original = self.plain(source, filename, symbol, **options)
+    def __call__(self, source: Any, filename: str, symbol: str, *args: Any, **kwargs: Any) -> Any:
+        plain, shell = super().__call__, self.npcompat_shell
         return instrumented(
-            original,
+            plain(source, filename, symbol, *args, **kwargs),
             lambda: (
                 copy.deepcopy(source)
                 if isinstance(source, ast.mod)
-                else self.plain.ast_parse(source, filename, symbol)
+                else shell.compile.ast_parse(source, filename, symbol)
             ),
-            lambda tree: self.plain(tree, filename, symbol, **options),
+            lambda tree: plain(cast(Any, tree), filename, symbol, *args, **kwargs),
             Rewriter,
-            predefined=self._shell.user_ns,
+            predefined=shell.user_ns,
         )
 
 
 def load_ipython_extension(shell: Any) -> None:
-    """Instrument the cells that follow, and the user's own modules that they import.
+    """Instrument the lines and cells that follow, and the user's own modules that they import.
 
     The policy is not changed: `np.set_allow_float64(False)` switches float64 off.
     """
     if isinstance(shell.compile, _CellCompiler):
         return
-    shell.compile = _CellCompiler(shell)
+    # The running cell already holds the compiler, so only a change in place reaches its next lines.
+    state = {"npcompat_shell": shell, "npcompat_hook": Instrumentation(Selection(own_modules=True))}
+    shell.compile.__class__ = type("CellCompiler", (_CellCompiler, type(shell.compile)), state)
     for name, value in list(shell.user_ns.items()):
         if type(value) is ModuleType:  # an earlier cell's `import numpy as np`
             shell.user_ns[name] = imports.counterpart_module(value)
@@ -57,5 +52,5 @@ def load_ipython_extension(shell: Any) -> None:
 def unload_ipython_extension(shell: Any) -> None:
     """Run later cells as they are written. What is already defined stays instrumented."""
     if isinstance(shell.compile, _CellCompiler):
-        shell.compile.hook.undo()
-        shell.compile = shell.compile.plain
+        shell.compile.npcompat_hook.undo()
+        shell.compile.__class__ = type(shell.compile).__bases__[1]

@@ -67,7 +67,8 @@ def creates_like(source: str | int) -> Rule:
 def _dtype_of_arrays(data: Any) -> DType | None:
     """Return the dtype of an array or a list of arrays, where that takes no copy to learn."""
     if isinstance(data, ndarray):
-        return data.dtype
+        dtype: DType = data.dtype
+        return dtype
     if type(data) not in (list, tuple):
         return None
     dtypes: dict[type, DType] = {}

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy
 from numpy import float32, ndarray
 
 from npcompat._narrow import FLOAT32
@@ -43,7 +42,7 @@ def length(values: list[float]) -> float:
     return math.hypot(*values)
 
 
-def extreme(ufunc: numpy.ufunc) -> Rule:
+def extreme(ufunc: Any) -> Rule:
     """For `max` and `min`, past NumPy's own layers of Python."""
 
     def attempt(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:

@@ -37,6 +37,11 @@ def test_cells_follow_the_policy_while_the_extension_is_loaded(tmp_path):
     assert dtypes == ["float64", *["float32"] * 6, "float64"]
 
 
+def test_the_rest_of_the_loading_cell_is_instrumented(tmp_path):
+    cell = f"%load_ext npcompat\nimport numpy as np\nnp.set_allow_float64(False)\n{SHOW}"
+    assert printed(tmp_path, cell) == ["float32"]
+
+
 def test_cells_display_their_values_and_keep_no_hidden_names(tmp_path):
     words = printed(
         tmp_path,
