@@ -10,8 +10,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.ownership import is_installed
 from npcompat._instrument.statements import Rewriter
+from npcompat._ownership import is_installed
 
 NEVER_INSTRUMENTED = ("numpy", "npcompat")
 

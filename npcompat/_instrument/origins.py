@@ -17,9 +17,9 @@ import numpy
 from numpy import ndarray
 
 from npcompat._instrument.originals import is_instrumented
-from npcompat._instrument.ownership import is_installed
 from npcompat._instrument.wording import counted, printable, short_path, size
 from npcompat._narrow import SINGLE_OF
+from npcompat._ownership import is_installed
 from npcompat._policy import current
 
 _NUMPY_VALUES = (ndarray, numpy.generic)

@@ -1,6 +1,6 @@
 """Functions that make an array of a given dtype are asked for the single one to begin with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
@@ -109,8 +109,10 @@ def copies(function: Call) -> Call:
 
 
 def _is_python_data(value: Any) -> bool:
-    """Return whether an array made from `value` is new memory, whatever the function."""
-    return isinstance(value, _PYTHON_DATA)
+    """Return whether an array made from `value` is new memory, or else a view of a buffer."""
+    return isinstance(value, _PYTHON_DATA) or (
+        isinstance(value, Sequence) and not hasattr(value, "__array__")
+    )
 
 
 def views(function: Call) -> Call:

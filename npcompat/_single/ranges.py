@@ -9,6 +9,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF, is_single, rounded, widened
+from npcompat._single.cutoffs import EPSILON
 from npcompat._single.general import (
     Array,
     Call,
@@ -91,6 +92,7 @@ def _arange(
     elif not _is_float_or_none(dtype):
         return None
     if not kinds <= {int, float}:
+        stop = _intended_stop(start, stop, step)
         start, stop, step = (numpy.asarray(x).item() for x in (start, stop, step))
     length = (stop - start) / step if step else 0
     if not SMALL < length < 2**53:
@@ -99,6 +101,21 @@ def _arange(
         return function(start, stop, step, FLOAT32)  # exact
     # As NumPy does it: the step is what is left of it after one addition.
     return _sampled(math.ceil(length), _line(float(start), float(start + step) - float(start)))
+
+
+def _intended_stop(start: Any, stop: Any, step: Any) -> Any:
+    """Keep the rounding of a single end or step from adding an element to a range."""
+    blur = [
+        abs(float(x)) * EPSILON if is_single(x) and float(x) % 1 else 0 for x in (start, stop, step)
+    ]
+    if not any(blur) or not step:
+        return stop
+    start, step = float(start), float(step)
+    steps = (float(stop) - start) / step
+    slack = (blur[0] + blur[1] + steps * blur[2]) / abs(step)
+    if steps >= 1 and 0 < steps % 1 <= min(slack, 0.25):
+        return start + (steps // 1 - 0.5) * step
+    return stop
 
 
 def _spaced(start: Any, stop: Any, num: int, endpoint: Any, then: Call | None = None) -> Any:
@@ -245,8 +262,10 @@ window = shortcut(_window)
 
 def _axis(key: slice, *, alone: bool) -> Array:
     """Return the single values of one axis of a grid."""
-    start, stop = widened(key.start) or 0, widened(key.stop)
-    step = 1 if key.step is None else widened(key.step)
+    start, stop, step = key.start or 0, key.stop, 1 if key.step is None else key.step
+    if not isinstance(step, complex):
+        stop = _intended_stop(start, stop, step)
+    start, stop, step = map(widened, (start, stop, step))
     if isinstance(step, complex):
         length = int(abs(step))
         step = (stop - start) / (length - 1) if length != 1 else 1

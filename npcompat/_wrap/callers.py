@@ -1,8 +1,9 @@
 """Telling an installed library that is written for NumPy from the user's own code."""
 
-from pathlib import PurePath
 from types import FrameType, ModuleType
 from typing import Any
+
+from npcompat._ownership import is_installed
 
 # By file, and only for installed ones, which bounds it.
 _verdicts: dict[str, bool] = {}
@@ -10,11 +11,10 @@ _verdicts: dict[str, bool] = {}
 
 def is_numpy_library(frame: FrameType | None) -> bool:
     """Return whether `frame` runs in an installed module that imports NumPy and not npcompat."""
-    if frame is None or "-packages" not in (file := frame.f_code.co_filename):
+    if frame is None or not is_installed(file := frame.f_code.co_filename):
         return False
     if file not in _verdicts:
-        is_installed = not {"site-packages", "dist-packages"}.isdisjoint(PurePath(file).parts)
-        _verdicts[file] = is_installed and _is_written_for_numpy(frame.f_globals)
+        _verdicts[file] = _is_written_for_numpy(frame.f_globals)
     return _verdicts[file]
 
 

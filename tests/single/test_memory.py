@@ -1,6 +1,7 @@
 """Existing memory is never swapped for a copy, bytes are literal, and temporaries are small."""
 
 import array
+import collections
 import io
 import tracemalloc
 
@@ -171,3 +172,13 @@ def test_no_full_size_double_temporary(call):
     parts = result if isinstance(result, tuple) else [result]
     assert {part.dtype.name for part in parts} == {"float32"}
     assert peak < 1.5 * sum(part.nbytes for part in parts)
+
+
+def test_any_python_sequence_becomes_single_but_a_buffer_is_shared():
+    for data in (collections.deque([1.0, 2.0]), collections.UserList([1.0, 2.0])):
+        results = np.asarray(data), np.reshape(data, -1), np.atleast_2d(data), np.ravel(data)
+        assert {result.dtype.name for result in results} == {"float32"}
+    buffer = array.array("d", [1, 2])
+    for value, view in enumerate([np.asarray, np.ravel, np.atleast_2d, np.squeeze]):
+        view(buffer)[...] = value
+        assert buffer.tolist() == [value, value]

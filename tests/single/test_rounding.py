@@ -155,3 +155,14 @@ def test_tiny_reductions_round_once(name, data):
 @pytest.mark.parametrize("ends", [(0, 1), (-0.0, 3), (1e9, -7.7), (2, 2), (2**60, 2**60 + 999)])
 def test_a_short_linspace_is_numpys(ends):
     assert np.linspace(*ends, 7).tobytes() == numpy.linspace(*ends, 7).astype("f4").tobytes()
+
+
+@pytest.mark.parametrize("start", [0.0, -0.3, 7.1])
+def test_a_rounded_step_or_end_adds_no_element(start):
+    for count in [*range(1, 200), 50_000]:
+        step, stop = np.divide(0.7, count), np.add(start, 0.7)
+        assert len(np.arange(start, stop, step)) == count
+        assert len(np.arange(stop, start, -step)) == count
+        assert len(np.r_[start:stop:step]) == len(np.mgrid[start:stop:step, 0:1][0]) == count
+    assert len(np.arange(0, 1.001, np.float32(0.1))) == 11
+    assert len(np.arange(np.float32(0), 10**6 + 0.01)) == 10**6 + 1

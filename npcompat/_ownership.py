@@ -6,7 +6,7 @@ import site
 import sysconfig
 from pathlib import Path
 
-_OWN_FOLDER = Path(__file__).resolve().parents[1]
+_OWN_FOLDER = Path(__file__).resolve().parent
 
 
 def _library_folders() -> tuple[Path, ...]:
