@@ -18,6 +18,7 @@ class Job:
     records: bool = True
     close_ups: dict[Place, list[int]] = field(default_factory=dict)
     mend: tuple[str, int, int] | None = None
+    aligns_vectors: bool = False
     #: A loop is taken to be endless once the run has passed both these seconds and these ticks.
     patience: float = math.inf
     tick_limit: int = 0

@@ -12,7 +12,6 @@ import numpy
 
 from npcompat._compare.record import History, Part, Place, Role, Sample, Site
 from npcompat._compare.summaries import FEW, FLOATS, MANY, summary
-from npcompat._instrument.calls import substitute
 from npcompat._instrument.originals import is_instrumented
 from npcompat._narrow import DOUBLE_OF
 
@@ -162,21 +161,3 @@ def _inputs(site: Site, frame: FrameType) -> dict[tuple[str, int], Part]:
             if len(inputs) < _MOST_INPUTS:
                 inputs[dotted, position] = part
     return inputs
-
-
-def zeroing(function: Any) -> Any:
-    """Return what to call for `empty` and its like, so that unset memory is alike in all runs."""
-    original = getattr(function, "original", None)
-    if not any(
-        x is function or x is original for x in (numpy.empty, numpy.empty_like, numpy.ndarray)
-    ):
-        return function
-
-    def allocate(*args: Any, **kwargs: Any) -> Any:
-        array = substitute(function)(*args, **kwargs)
-        is_own_memory = function is not numpy.ndarray or array.base is None
-        if isinstance(array, numpy.ndarray) and array.dtype.kind in "biufc" and is_own_memory:
-            array.fill(0)
-        return array
-
-    return allocate

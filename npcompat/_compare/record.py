@@ -37,6 +37,8 @@ class Site:
     offset: float = 0.0
     #: It asks for the limits of a dtype, and so differs on purpose.
     adapts: bool = False
+    #: It finds eigenvectors or singular vectors, whose signs are arbitrary.
+    decomposes: bool = False
     #: For a branch: it counts or collects something.
     tallies: bool = False
 

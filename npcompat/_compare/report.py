@@ -7,7 +7,7 @@ from typing import Any
 from npcompat._compare.branches import Fork
 from npcompat._compare.judging import Finding, Judgement
 from npcompat._compare.mending import Mend
-from npcompat._compare.record import Failure, Record
+from npcompat._compare.record import Failure, Place, Record
 from npcompat._instrument.wording import counted, printable, short_path, size
 
 Data = dict[str, Any]
@@ -70,9 +70,11 @@ def compared(
     single: Record,
     rtol: float,
     mend: Mend | None,
+    aligned: Place | None,
     costs: tuple[Record | None, Record | None],
 ) -> Data:
     findings = judgement.findings
+    departing = {finding.place for finding in findings}
     worst: dict[tuple[str, int], Finding] = {}
     for finding in sorted(findings, key=lambda x: -x.worst_error):
         worst.setdefault(finding.place[:2], finding)
@@ -90,6 +92,9 @@ def compared(
             for x in sorted(judgement.harmless_forks, key=lambda x: x.tick)[:1]
             if not findings and not single.failure
         ],
+        "vectors_aligned": _location(*aligned[:3])
+        if aligned and aligned not in departing
+        else None,
         "mend": mend and {**mend._asdict(), "source": mend.source()},
         "float64": _cost(costs[0]),
         "float32": _cost(costs[1]),
@@ -154,6 +159,13 @@ def text(data: Data) -> str:
         [f"At {_where(item)} {item['detail']}, which changes no value by more than that."]
         for item in data["harmless"]
     ]
+    if aligned := data["vectors_aligned"]:
+        paragraphs.append(
+            [
+                f"At {_where(aligned)} the results have other signs or another order in float32. "
+                "Both are arbitrary, so they were made alike for the comparison."
+            ]
+        )
     if count := data["lines_unrepeatable"]:
         paragraphs.append(
             [f"Not compared: {counted(count, 'line')} on which two float64 runs already differ."]

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy
 
-from npcompat._compare.probes import RECORDER, Probe, zeroing
+from npcompat._compare.arbitrary import ALLOCATORS, DECOMPOSITIONS, aligning, zeroing
+from npcompat._compare.probes import RECORDER, Probe
 from npcompat._compare.readings import SEEDING, called_name, is_reading, reading_variables
 from npcompat._compare.record import Place, Role, Site
 from npcompat._instrument.bindings import Function, ModuleNames, parameters
@@ -17,7 +18,6 @@ from npcompat._instrument.statements import Rewriter
 from npcompat._instrument.syntax import load, located
 from npcompat._policy import allow_float64
 
-_ALLOCATORS = frozenset({"empty", "empty_like", "ndarray"})
 _DTYPE_LIMITS = frozenset({"finfo", "spacing", "nextafter"})
 _DIFFERENCES = frozenset({"diff", "ediff1d", "gradient", "ptp", "subtract", "cross", "det"})
 _NEVER_FLOATS = ast.Compare | ast.Lambda | ast.GeneratorExp | ast.Set | ast.SetComp
@@ -26,6 +26,7 @@ _NEVER_FLOATS = ast.Compare | ast.Lambda | ast.GeneratorExp | ast.Set | ast.SetC
 class RecordingRewriter(Rewriter):
     #: A file and a range of its lines to run with float64 allowed, to try out a mend.
     mend: ClassVar[tuple[str, int, int] | None] = None
+    aligns_vectors: ClassVar[bool] = False
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         self._marker = _Marker(self.filename, self.names, self.embedding)
@@ -146,8 +147,10 @@ class _Marker(ast.NodeTransformer):
                 keyword.value = self._fixed_seed(keyword.value)
         meaning = self._names.meaning(node.func) or ""
         self.generic_visit(node)
-        if name in _ALLOCATORS or meaning.removeprefix("numpy.") in _ALLOCATORS:
+        if name in ALLOCATORS or meaning.removeprefix("numpy.") in ALLOCATORS:
             node.func = located(self._embedding.call(zeroing, node.func), node.func)
+        elif name in DECOMPOSITIONS and RecordingRewriter.aligns_vectors:
+            node.func = located(self._embedding.call(aligning, node.func), node.func)
         return node
 
     def _fixed_seed(self, seed: ast.expr) -> ast.expr:
@@ -268,4 +271,5 @@ def _site(
         delegates=any(_may_be_own(call, names) for call in calls),
         offset=float(min(max(literals, default=0), 1e300)),
         adapts=bool(called & _DTYPE_LIMITS),
+        decomposes=bool(called & DECOMPOSITIONS),
     )

@@ -61,6 +61,21 @@ class _Comparison:
         self._ignored |= unrepeatable(self.double, again)
         self.double = again
 
+    def align_vectors(self) -> Place | None:
+        """If a decomposition departs first, record anew with it aligned, and return its place."""
+        findings = self._judge(self.single).judgement().findings
+        if self.single.failure or not findings:
+            return None
+        if not self.double.histories[findings[0].place].site.decomposes:
+            return None
+        job = replace(self._job, aligns_vectors=True)
+        double = self._launcher.run(job, "aligning vectors")
+        if double.failure:  # the program counts on the signs that it got
+            return None
+        self._job, self._single_job = job, replace(self._single_job, aligns_vectors=True)
+        self.double, self.single = double, self._run_single("aligning vectors")
+        return findings[0].place
+
     def judgement(self) -> Judgement:
         judge = self._judge(self.single)
         judgement = judge.judgement()
@@ -106,13 +121,14 @@ class _Comparison:
 def _outcome(launcher: Launcher, job: Job, rtol: float, show_output: bool) -> report.Data:
     try:
         comparison = _Comparison(launcher, job, rtol, show_output)
+        aligned = comparison.align_vectors()
         judgement = comparison.judgement()
         mend = comparison.mend(judgement)
         double, single = comparison.costs()
     except _Float64Failed as stop:
         return report.failed(stop.failure, stop.output, rtol)
     judged = single if single and single.failure else comparison.single
-    return report.compared(judgement, judged, rtol, mend, (double, single))
+    return report.compared(judgement, judged, rtol, mend, aligned, (double, single))
 
 
 def compare(

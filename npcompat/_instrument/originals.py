@@ -14,6 +14,7 @@ class Original:
 
     def __init__(self, code: CodeType) -> None:
         Original.any_made = True
+        self.file = code.co_filename  # cloudpickle erases it from the code that it sends
         self._marshalled = marshal.dumps(code)  # unlike code, bytes suit every pickler
 
     def code(self) -> CodeType:
@@ -23,6 +24,11 @@ class Original:
 
 def is_instrumented(code: CodeType) -> bool:
     return bool(code.co_consts) and type(code.co_consts[-1]) is Original
+
+
+def file_of(instrumented: CodeType) -> str:
+    file: str = instrumented.co_consts[-1].file
+    return file
 
 
 def with_originals(code: CodeType, original: CodeType) -> CodeType:

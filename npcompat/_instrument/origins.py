@@ -16,7 +16,7 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._instrument.originals import is_instrumented
+from npcompat._instrument.originals import file_of, is_instrumented
 from npcompat._instrument.wording import counted, printable, short_path, size
 from npcompat._narrow import SINGLE_OF
 from npcompat._ownership import is_installed
@@ -88,7 +88,7 @@ class Trace:
             self._process, self._origins = os.getpid(), {}
         code = frame.f_code
         key = (
-            code.co_filename,
+            file_of(code),
             code.co_firstlineno,
             code.co_qualname,
             frame.f_lineno,
@@ -116,7 +116,7 @@ _latest = threading.local()
 
 def _position(frame: FrameType) -> tuple[str, int, int, str]:
     """Return the file, line, column and text of the expression that `frame` is evaluating."""
-    file = frame.f_code.co_filename
+    file = file_of(frame.f_code)
     first, last, start, end = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
     first = first or frame.f_lineno
     lines = [

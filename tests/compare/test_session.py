@@ -163,3 +163,21 @@ def test_an_interruption_leaves_no_file_and_no_process(tmp_path, name):
     assert not list(temporary.iterdir())
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "pid").read_text()), 0)
+
+
+def test_the_signs_of_vectors_are_no_finding_and_hide_none(tmp_path):
+    source = """
+        import numpy as np
+        rng = np.random.default_rng(1)
+        basis = np.linalg.qr(rng.normal(size=(70, 70)))[0]
+        matrix = basis * np.arange(1, 71) @ basis.T
+        values, vectors = np.linalg.eig(matrix)
+        leading = vectors[:, np.argmax(values)]
+        u, s, vh = np.linalg.svd(matrix[:, :8] + 1j * matrix[:, 8:16], full_matrices=False)
+        assert np.allclose(u * s @ vh, matrix[:, :8] + 1j * matrix[:, 8:16], atol=1e-3)
+        assert np.allclose(matrix @ vectors, vectors * values, atol=1e-3)
+    """
+    found = report(tmp_path, source, 0)
+    assert found["vectors_aligned"]["source"] == "values, vectors = np.linalg.eig(matrix)"
+    found = report(tmp_path, source + "    big = np.exp(2 * values)", 1)
+    assert found["first"]["kind"] == "overflow"
