@@ -27,14 +27,21 @@ _REAL_TYPES = frozenset({*_FLOATS, int, *(numpy.dtype(code).type for code in "bB
 _REALS = (*_FLOATS, int, numpy.integer)
 
 
-def _sampled(length: int, formula: Callable[[Array], Any], out: Array | None = None) -> Array:
-    """Return `formula(arange(length))` in single. The formula may change its argument."""
+def _sampled(
+    length: int,
+    formula: Callable[[Array], Any],
+    out: Array | None = None,
+    first: float = 0.0,
+    step: float = 1.0,
+) -> Array:
+    """Return `formula(first + step * arange(length))` in single; it may change its argument."""
     out = numpy.empty(length, FLOAT32) if out is None else out
-    steps = numpy.arange(min(TILE, length), dtype=FLOAT64)
+    steps = numpy.arange(min(TILE, length), dtype=FLOAT64) * step
     positions = numpy.empty_like(steps)
     for start in range(0, length, TILE):
         size = min(TILE, length - start)
-        out[start : start + size] = formula(numpy.add(steps[:size], start, out=positions[:size]))
+        tile = numpy.add(steps[:size], first + step * start, positions[:size])
+        out[start : start + size] = formula(tile)
     return out
 
 
@@ -100,7 +107,12 @@ def _arange(
     if start % 1 == step % 1 == 0 and abs(start) + abs(stop) + abs(step) < 2**24:
         return function(start, stop, step, FLOAT32)  # exact
     # As NumPy does it: the step is what is left of it after one addition.
-    return _sampled(math.ceil(length), _line(float(start), float(start + step) - float(start)))
+    length, first, step = math.ceil(length), float(start), float(start + step) - float(start)
+    quantum = 1 / max(x.as_integer_ratio()[1] for x in (first, step))
+    if first and abs(first) + length * abs(step) < 2**53 * quantum:
+        # Nothing rounds in double, so a quicker order of the operations gives the same bits.
+        return _sampled(length, numpy.asarray, first=first, step=step)
+    return _sampled(length, _line(first, step))
 
 
 def _intended_stop(start: Any, stop: Any, step: Any) -> Any:

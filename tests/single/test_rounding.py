@@ -166,3 +166,10 @@ def test_a_rounded_step_or_end_adds_no_element(start):
         assert len(np.r_[start:stop:step]) == len(np.mgrid[start:stop:step, 0:1][0]) == count
     assert len(np.arange(0, 1.001, np.float32(0.1))) == 11
     assert len(np.arange(np.float32(0), 10**6 + 0.01)) == 10**6 + 1
+
+
+@pytest.mark.parametrize("start", [0, -0.0, 1, -1, 1000, 1023.5, -7.3, 1e-310, 2.0**40])
+@pytest.mark.parametrize("step", [1e-5, -3e-5, 0.5, 1 / 3, 977])
+def test_a_long_range_is_numpys_rounded(start, step):
+    ends = start, start + 70_000 * step, float(step)
+    numpy.testing.assert_array_equal(np.arange(*ends), numpy.arange(*ends).astype("f4"))
