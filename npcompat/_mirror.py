@@ -21,6 +21,14 @@ def our_name(module: str) -> str:
     return "npcompat" + module.removeprefix("numpy")
 
 
+def is_patch(value: object) -> bool:
+    """Return whether someone else put this in NumPy's module, so that it must not be remembered."""
+    module = str(getattr(value, "__module__", None) or "numpy")
+    package = module.partition(".")[0]
+    is_foreign = package != "numpy" and package not in sys.stdlib_module_names
+    return callable(value) and (is_foreign or module == "unittest.mock")
+
+
 def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None = None) -> None:
     """Give module `name` every name of NumPy's module `source`, and those in `own`.
 
@@ -44,6 +52,8 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
             raise AttributeError(f"module {name!r} has no attribute {key!r}")
         elif key in vars(theirs) or _is_submodule(theirs, key):
             value = getattr(theirs, key)
+            if is_patch(value):
+                return _ours(value, source_name, key)
             ours[key] = _ours(value, source_name, key)
         else:
             return _ours(_with_callers_warnings(theirs, key), source_name, key)

@@ -4,6 +4,8 @@ import inspect
 import pickle
 import pkgutil
 import pydoc
+import subprocess
+import sys
 import warnings
 
 import numpy
@@ -111,8 +113,9 @@ def test_each_import_form(off):
 
 
 def test_a_function_of_a_newer_numpy_gets_the_general_rule(off, monkeypatch):
-    monkeypatch.setattr(numpy, "halves", lambda x: x / 2, raising=False)
-    monkeypatch.setattr(numpy, "first_row", lambda x: x[0], raising=False)
+    for name, function in {"halves": lambda x: x / 2, "first_row": lambda x: x[0]}.items():
+        function.__module__ = "numpy"
+        monkeypatch.setattr(numpy, name, function, raising=False)
     x64 = numpy.ones((2, 2))
     try:
         assert np.halves(x64).dtype == "float32"
@@ -284,3 +287,18 @@ def test_a_modules_dict_holds_its_names(off):
     assert eval("cosh(hanning(3))", dict(vars(np))).dtype == "float32"
     assert np.linalg.__dict__["tensorinv"] is np.linalg.tensorinv
     assert pickle.loads(pickle.dumps(np.fft)) is np.fft
+
+
+def test_a_patch_of_numpy_does_not_outlive_its_block():
+    program = """
+import io, numpy, numpy.random, npcompat as np
+from unittest import mock
+np.set_allow_float64(False)
+with mock.patch("numpy.load", return_value=1), mock.patch("numpy.random.rand", lambda: 2):
+    assert (np.load("no file"), np.random.rand()) == (1, 2)
+file = io.BytesIO()
+numpy.save(file, numpy.ones(1))
+file.seek(0)
+assert (np.load(file).dtype, np.random.rand(1).dtype) == ("float64", "float32")
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from npcompat._mirror import our_name
+from npcompat._mirror import is_patch, our_name
 from npcompat._single.general import Call, Rule, general
 from npcompat._single.ufuncs import elementwise
 from npcompat._standard import EXTENSIONS
@@ -35,9 +35,11 @@ def entry_of(original: object) -> Entry | None:
             continue
         # Another thread may still be importing the module; importing it again waits for that.
         names = vars(importlib.import_module(module))
-        for name in filter(names.__contains__, rules):
+        genuine = [name for name in rules if not is_patch(names.get(name))]
+        for name in filter(names.__contains__, genuine):
             _entries.setdefault(id(names[name]), Entry(names[name], module, name, rules[name]))
-        _indexed.add(module)
+        if len(genuine) == len(rules):
+            _indexed.add(module)
     return _entries.get(id(original))
 
 
@@ -58,6 +60,8 @@ def wrapped(original: Any, module: str = "numpy", name: str | None = None) -> An
             return original
         rule = elementwise if isinstance(original, numpy.ufunc) else general
         entry = Entry(original, module, name, rule)
+        if is_patch(original):
+            return Referable(original, original, general(original), our_name(module), name)
     return _wrappers.setdefault(id(original), _wrapper(entry))
 
 
