@@ -77,8 +77,8 @@ def _parser() -> argparse.ArgumentParser:
     compare = command(
         "compare",
         "say whether a program survives float32, and at which line it stops",
-        "The program runs more than once, with all its side effects: four times if the two "
-        "policies agree, and up to twelve if not. Exit status: 0 if they agree, 1 if they do not, "
+        "The program runs more than once, with all its side effects: four to twelve times. "
+        "Exit status: 0 if the two policies agree, 1 if they do not, "
         "2 if the float64 run itself fails.",
     )
     compare.add_argument(

@@ -92,7 +92,8 @@ def main(job: Job) -> None:
         selection = Selection(job.packages, own_modules=True, rewriter=RecordingRewriter)
         RecordingRewriter.mend, RECORDER.close_ups = job.mend, job.close_ups
         RECORDER.deadline, RECORDER.tick_limit = time.monotonic() + job.patience, job.tick_limit
-        RECORDER.give_up, RecordingRewriter.aligns_vectors = give_up, job.aligns_vectors
+        RECORDER.give_up = give_up
+        RecordingRewriter.aligns_vectors = job.aligns_vectors
         RECORDER.watch_errors()
     elif not job.allow_float64:
         selection = Selection(job.packages, own_modules=True)

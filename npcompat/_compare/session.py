@@ -30,6 +30,7 @@ class _Comparison:
     def __init__(self, launcher: Launcher, job: Job, rtol: float, show_output: bool) -> None:
         self._launcher, self._job, self._rtol = launcher, job, rtol
         self._ignored: set[Place] = set()
+        self.aligned: Place | None = None
         self.double = self._run_double("recording", show_output)
         if not self.double.instrumented:
             raise _Float64Failed(Failure(NOTHING_INSTRUMENTED))
@@ -61,24 +62,25 @@ class _Comparison:
         self._ignored |= unrepeatable(self.double, again)
         self.double = again
 
-    def align_vectors(self) -> Place | None:
-        """If a decomposition departs first, record anew with it aligned, and return its place."""
-        findings = self._judge(self.single).judgement().findings
-        if self.single.failure or not findings:
-            return None
-        if not self.double.histories[findings[0].place].site.decomposes:
-            return None
+    def _align_vectors(self, first: Place) -> bool:
+        """Record anew with vectors aligned, if `first` decomposes; return whether that was done."""
+        if self.single.failure or not self.double.histories[first].site.decomposes:
+            return False
         job = replace(self._job, aligns_vectors=True)
         double = self._launcher.run(job, "aligning vectors")
         if double.failure:  # the program counts on the signs that it got
-            return None
+            return False
         self._job, self._single_job = job, replace(self._single_job, aligns_vectors=True)
         self.double, self.single = double, self._run_single("aligning vectors")
-        return findings[0].place
+        self.aligned = first
+        return True
 
     def judgement(self) -> Judgement:
         judge = self._judge(self.single)
         judgement = judge.judgement()
+        if judgement.findings and self._align_vectors(judgement.findings[0].place):
+            judge = self._judge(self.single)
+            judgement = judge.judgement()
         close_ups: dict[Place, list[int]] = {}
         for _ in range(_MOST_CLOSE_UPS):
             if not (more := judge.close_ups(judgement)):
@@ -121,14 +123,13 @@ class _Comparison:
 def _outcome(launcher: Launcher, job: Job, rtol: float, show_output: bool) -> report.Data:
     try:
         comparison = _Comparison(launcher, job, rtol, show_output)
-        aligned = comparison.align_vectors()
         judgement = comparison.judgement()
         mend = comparison.mend(judgement)
         double, single = comparison.costs()
     except _Float64Failed as stop:
         return report.failed(stop.failure, stop.output, rtol)
     judged = single if single and single.failure else comparison.single
-    return report.compared(judgement, judged, rtol, mend, aligned, (double, single))
+    return report.compared(judgement, judged, rtol, mend, comparison.aligned, (double, single))
 
 
 def compare(

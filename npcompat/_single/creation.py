@@ -111,7 +111,7 @@ def copies(function: Call) -> Call:
 def _is_python_data(value: Any) -> bool:
     """Return whether an array made from `value` is new memory, or else a view of a buffer."""
     return isinstance(value, _PYTHON_DATA) or (
-        isinstance(value, Sequence) and not hasattr(value, "__array__")
+        not hasattr(value, "__array__") and isinstance(value, Sequence)
     )
 
 

@@ -275,15 +275,13 @@ window = shortcut(_window)
 def _axis(key: slice, *, alone: bool) -> Array:
     """Return the single values of one axis of a grid."""
     start, stop, step = key.start or 0, key.stop, 1 if key.step is None else key.step
-    if not isinstance(step, complex):
-        stop = _intended_stop(start, stop, step)
-    start, stop, step = map(widened, (start, stop, step))
     if isinstance(step, complex):
-        length = int(abs(step))
+        start, stop, length = widened(start), widened(stop), int(abs(step))
         step = (stop - start) / (length - 1) if length != 1 else 1
     elif alone:
         return _arange(numpy.arange, start, stop, step, float)  # type: ignore[no-any-return]
     else:
+        start, stop, step = map(widened, (start, _intended_stop(start, stop, step), step))
         length = max(math.ceil((stop - start) / step), 0)
     return _sampled(length, _line(start, step))
 

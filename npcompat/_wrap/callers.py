@@ -3,19 +3,23 @@
 from types import FrameType, ModuleType
 from typing import Any
 
-from npcompat._ownership import is_installed
-
-# By file, and only for installed ones, which bounds it.
+_MOST_FILES = 4096
 _verdicts: dict[str, bool] = {}
 
 
 def is_numpy_library(frame: FrameType | None) -> bool:
     """Return whether `frame` runs in an installed module that imports NumPy and not npcompat."""
-    if frame is None or not is_installed(file := frame.f_code.co_filename):
+    if frame is None:
         return False
-    if file not in _verdicts:
-        _verdicts[file] = _is_written_for_numpy(frame.f_globals)
-    return _verdicts[file]
+    verdict = _verdicts.get(file := frame.f_code.co_filename)
+    if verdict is None:
+        # Imported here, as it takes milliseconds and only draws with float64 off need it.
+        from npcompat._ownership import is_installed
+
+        if len(_verdicts) >= _MOST_FILES:
+            _verdicts.clear()
+        verdict = _verdicts[file] = is_installed(file) and _is_written_for_numpy(frame.f_globals)
+    return verdict
 
 
 def _is_written_for_numpy(names: dict[str, Any]) -> bool:

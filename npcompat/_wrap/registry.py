@@ -58,10 +58,10 @@ def wrapped(original: Any, module: str = "numpy", name: str | None = None) -> An
     if entry is None:
         if not needs_a_rule(original, module):
             return original
-        rule = elementwise if isinstance(original, numpy.ufunc) else general
-        entry = Entry(original, module, name, rule)
         if is_patch(original):
             return Referable(original, original, general(original), our_name(module), name)
+        rule = elementwise if isinstance(original, numpy.ufunc) else general
+        entry = Entry(original, module, name, rule)
     return _wrappers.setdefault(id(original), _wrapper(entry))
 
 
