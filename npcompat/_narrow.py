@@ -9,9 +9,9 @@ import numpy
 from numpy import ndarray
 
 from npcompat._policy import current
+from npcompat._types import DType
 
 T = TypeVar("T")
-DType = numpy.dtype[Any]
 _Done = dict[int, Any]
 
 FLOAT32, FLOAT64 = numpy.dtype("float32"), numpy.dtype("float64")

@@ -7,8 +7,9 @@ import numpy
 
 from npcompat import _extended
 from npcompat._dtypes.cache import is_key
-from npcompat._narrow import SINGLE_OF, DType
+from npcompat._narrow import SINGLE_OF
 from npcompat._policy import current
+from npcompat._types import DType
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -16,7 +16,7 @@ from numpy import ndarray
 from npcompat._instrument import imports, origins
 from npcompat._narrow import SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
-from npcompat._single.general import single_for
+from npcompat._rules.general import single_for
 from npcompat._wrap import wrapped
 
 Call = Callable[..., Any]

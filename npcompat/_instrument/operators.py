@@ -16,13 +16,13 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import LARGE, SMALL
 from npcompat._instrument import origins
 from npcompat._narrow import DOUBLE_OF, SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
+from npcompat._rules.literals import as_single
 from npcompat._single.exact import beside_float32
-from npcompat._single.literals import as_single
 from npcompat._single.products import LONG
-from npcompat._single.tiles import LARGE, SMALL
 from npcompat._wrap import wrapped
 
 Plan = tuple[Any, ...]

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL
 from npcompat._narrow import FLOAT32, rounded, widened
-from npcompat._single.general import Array, Call, Rule, general, shortcut
+from npcompat._rules.general import general, shortcut
 from npcompat._single.moving import fills_any_out
 from npcompat._single.products import LONG, is_mostly_sum, long_product
 from npcompat._single.sums import total
-from npcompat._single.tiles import SMALL
+from npcompat._types import Array, Call, Rule
 
 # einsum's own loops add one term at a time, and drift sooner than BLAS does.
 _LONG_FOR_EINSUM = 256

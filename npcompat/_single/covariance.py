@@ -5,11 +5,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL
 from npcompat._narrow import FLOAT32, rounded
-from npcompat._single.general import Array, Call, shortcut
+from npcompat._rules.general import shortcut
 from npcompat._single.products import is_mostly_sum, long_product
 from npcompat._single.sums import total
-from npcompat._single.tiles import SMALL
+from npcompat._types import Array, Call
 
 # Between these, no square that counts has overflowed or lost digits to underflow.
 _LEAST_VARIANCE, _MOST_SCATTER = 1e-25, 1e37

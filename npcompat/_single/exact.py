@@ -9,9 +9,10 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import TILE
+from npcompat._fast.tiles import memory_order, parts, tiles
 from npcompat._narrow import FLOAT32
-from npcompat._single.general import Array
-from npcompat._single.tiles import TILE, memory_order, parts, tiles
+from npcompat._types import Array
 
 _CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide, numpy.sqrt)
 _WHOLE = 2.0**24  # float32 holds every integer below this

@@ -7,7 +7,8 @@ from typing import Any
 from numpy import float32, ndarray
 
 from npcompat._narrow import FLOAT32
-from npcompat._single.general import Call, Rule, shortcut
+from npcompat._rules.general import shortcut
+from npcompat._types import Call, Rule
 
 # Up to this many elements, Python's own floats are faster than NumPy's loops.
 _FEW = 32

@@ -5,8 +5,9 @@ from typing import Any
 from numpy import ndarray
 
 from npcompat._narrow import DOUBLE_OF
-from npcompat._single.general import Call, shortcut
+from npcompat._rules.general import shortcut
 from npcompat._single.optional import scipy_module
+from npcompat._types import Call
 
 # Below this many elements, SciPy's longer way in costs more than it saves.
 _WORTHWHILE = 1024

@@ -11,10 +11,11 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import TILE
 from npcompat._narrow import DOUBLE_OF, rounded, widened
-from npcompat._single.general import Array, Call, shortcut
+from npcompat._rules.general import shortcut
 from npcompat._single.optional import scipy_module
-from npcompat._single.tiles import TILE
+from npcompat._types import Array, Call
 
 
 class _Declined(ValueError):

@@ -6,10 +6,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL, TILE
+from npcompat._fast.tiles import fill
 from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, rounded, settle
-from npcompat._single.general import Call, converts, general, shortcut
-from npcompat._single.parameters import parameters
-from npcompat._single.tiles import SMALL, TILE, fill
+from npcompat._rules.general import converts, general, shortcut
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call
 
 _NUMBERS = (ndarray, numpy.generic, bool, int, float, complex)
 

@@ -5,10 +5,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import LARGE
+from npcompat._fast.tiles import fill
 from npcompat._narrow import SINGLE_OF, is_single, rounded, widened
-from npcompat._single.general import Call, Rule, general, shortcut
-from npcompat._single.parameters import parameters
-from npcompat._single.tiles import LARGE, fill
+from npcompat._rules.general import general, shortcut
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call, Rule
 
 _SCALARS = (numpy.generic, int, float, complex, type(None))
 

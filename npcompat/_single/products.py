@@ -5,10 +5,11 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import TILE
 from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, widened
-from npcompat._single.general import Array, Call, general
+from npcompat._rules.general import general
 from npcompat._single.moving import fills_any_out
-from npcompat._single.tiles import TILE
+from npcompat._types import Array, Call
 
 # BLAS adds up this many terms without drift, in several lanes or blocks.
 LONG = 2048

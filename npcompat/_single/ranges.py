@@ -8,19 +8,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL, TILE
+from npcompat._fast.tiles import filled
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF, is_single, rounded, widened
-from npcompat._single.cutoffs import EPSILON
-from npcompat._single.general import (
-    Array,
-    Call,
-    Rule,
-    as_dtype,
-    converts,
-    general,
-    shortcut,
-    stacked,
-)
-from npcompat._single.tiles import SMALL, TILE, filled
+from npcompat._rules.general import as_dtype, converts, general, shortcut, stacked
+from npcompat._rules.tolerances import EPSILON
+from npcompat._types import Array, Call, Rule
 
 _FLOATS = (float, numpy.float32, numpy.float64)
 _REAL_TYPES = frozenset({*_FLOATS, int, *(numpy.dtype(code).type for code in "bBhHiIlLqQ")})

@@ -6,20 +6,11 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, is_single, rounded, settle, widened
+from npcompat._rules.general import as_dtype, first_item, general, in_double, shortcut, stacked
+from npcompat._rules.parameters import parameters
 from npcompat._single import few
-from npcompat._single.general import (
-    Array,
-    Call,
-    Rule,
-    as_dtype,
-    first_item,
-    general,
-    in_double,
-    shortcut,
-    stacked,
-)
-from npcompat._single.parameters import parameters
 from npcompat._single.sums import (
     SHORT,
     Axes,
@@ -32,7 +23,7 @@ from npcompat._single.sums import (
     total,
     totals,
 )
-from npcompat._single.tiles import SMALL
+from npcompat._types import Array, Call, Rule
 
 
 def accumulates(function: Call) -> Call:

@@ -7,11 +7,13 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import SMALL
+from npcompat._fast.tiles import memory_order, tiles
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF
-from npcompat._single.general import Array, Call, Rule, shortcut
+from npcompat._rules.general import shortcut
 from npcompat._single.reductions import accumulates
 from npcompat._single.sums import reduced_axes
-from npcompat._single.tiles import SMALL, memory_order, tiles
+from npcompat._types import Array, Call, Rule
 
 _RUN = 16
 _TRIANGLE = numpy.triu(numpy.ones((_RUN, _RUN)))

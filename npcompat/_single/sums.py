@@ -11,9 +11,10 @@ from typing import Any
 import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from npcompat._fast.thresholds import SMALL, TILE
+from npcompat._fast.tiles import memory_order, tiles
 from npcompat._narrow import FLOAT32, FLOAT64, is_single, widened
-from npcompat._single.general import Array
-from npcompat._single.tiles import SMALL, TILE, memory_order, tiles
+from npcompat._types import Array
 
 Axes = tuple[int, ...]
 # One array, or two that are to be multiplied.

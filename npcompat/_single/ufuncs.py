@@ -6,11 +6,13 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import LARGE, SMALL
+from npcompat._fast.tiles import fill, parts
 from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF, is_single, settle, widened
+from npcompat._rules.general import ABSENT, shortcut
+from npcompat._rules.literals import as_single
 from npcompat._single.exact import beside_float32, fill_from_integers
-from npcompat._single.general import ABSENT, Array, Call, shortcut
-from npcompat._single.literals import as_single
-from npcompat._single.tiles import LARGE, SMALL, fill, parts
+from npcompat._types import Array, Call
 
 _PLAIN = (ndarray, numpy.memmap)
 _SCALARS = (int, float, complex, numpy.generic)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy
 
 from npcompat._dtypes.kinds import issubdtype
-from npcompat._single.general import Call
 from npcompat._standard.signatures import keyword, parameters_of, signed
+from npcompat._types import Call
 
 
 def clip(function: Call) -> Call:

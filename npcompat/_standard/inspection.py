@@ -5,8 +5,8 @@ from typing import Any
 import numpy
 
 from npcompat._dtypes.canonical import canonicalize_dtype
-from npcompat._narrow import DType
 from npcompat._stand_in import StandIn
+from npcompat._types import DType
 
 __array_api_version__ = "2025.12"
 

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Iterable
 
-from npcompat._single.general import Call
+from npcompat._types import Call
 
 
 def parameters_of(function: Call) -> dict[str, inspect.Parameter]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy
 
-from npcompat._single.general import Call
 from npcompat._standard.signatures import keyword, parameters_of, signed
+from npcompat._types import Call
 
 # The dtype kinds whose values have a mirror image that sorts the other way.
 _MIRRORED_KINDS = "biufcmM"

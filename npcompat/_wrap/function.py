@@ -5,7 +5,7 @@ from types import MethodType
 from typing import Any
 
 from npcompat._policy import current
-from npcompat._single.general import Call
+from npcompat._types import Call
 
 _COPIED = ("__doc__", "__text_signature__", "_implementation")
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy.random
 
 from npcompat._policy import current
-from npcompat._single.general import Call, Rule
 from npcompat._stand_in import StandIn
+from npcompat._types import Call, Rule
 from npcompat._wrap.callers import is_numpy_library
 from npcompat._wrap.function import Function, Referable
 from npcompat._wrap.table import DISTRIBUTIONS

@@ -3,9 +3,9 @@
 import numpy.ma
 
 from npcompat._policy import current
-from npcompat._single import creation
-from npcompat._single.general import Call
+from npcompat._rules import creation
 from npcompat._stand_in import Factory
+from npcompat._types import Call
 
 _in_single = creation.masked_array(numpy.ma.MaskedArray)
 

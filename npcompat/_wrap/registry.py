@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy
 
 from npcompat._mirror import is_patch, our_name
-from npcompat._single.general import Call, Rule, general
+from npcompat._rules.general import general
 from npcompat._single.ufuncs import elementwise
 from npcompat._standard import EXTENSIONS
+from npcompat._types import Call, Rule
 from npcompat._wrap import table
 from npcompat._wrap.function import Function, Indexer, Operation, Referable
 from npcompat._wrap.saving import GUARDS

@@ -7,8 +7,9 @@ from typing import Any
 import numpy
 
 from npcompat._extended import refuse_saving
-from npcompat._single.general import Call, Rule, as_dtype, first_item
-from npcompat._single.parameters import Arguments, Keywords, parameters
+from npcompat._rules.general import as_dtype, first_item
+from npcompat._rules.parameters import parameters
+from npcompat._types import Arguments, Call, Keywords, Rule
 
 Picker = Callable[[Call], Callable[[Arguments, Keywords], Iterable[Any]]]
 

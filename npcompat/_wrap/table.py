@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy
 
+from npcompat._rules import creation, histograms, random, tolerances
+from npcompat._rules.general import calls_back, general, in_double
+from npcompat._rules.literals import comparison, matches_literals
 from npcompat._single import (
     contractions,
     covariance,
-    creation,
-    cutoffs,
-    draws,
     few,
     fourier,
-    histograms,
     lapack,
     moving,
     pointwise,
@@ -25,9 +24,8 @@ from npcompat._single import (
     reductions,
     ufuncs,
 )
-from npcompat._single.general import Rule, calls_back, general, in_double
-from npcompat._single.literals import comparison, matches_literals
 from npcompat._single.running import running
+from npcompat._types import Rule
 
 # NumPy's own object: it makes no floats, works in place, or reads and writes bytes as described.
 AS_IS = None
@@ -197,9 +195,9 @@ _LINALG = _table(
     (lapack.solve, "solve"),
     (lapack.svd, "svd"),
     (lapack.svdvals, "svdvals"),
-    (cutoffs.cuts_off("rcond"), "lstsq"),
-    (cutoffs.cuts_off("rcond", "rtol"), "pinv"),
-    (cutoffs.cuts_off("rtol", "tol"), "matrix_rank"),
+    (tolerances.cuts_off("rcond"), "lstsq"),
+    (tolerances.cuts_off("rcond", "rtol"), "pinv"),
+    (tolerances.cuts_off("rtol", "tol"), "matrix_rank"),
     (reductions.norm, "norm"),
     (reductions.vector_norm, "vector_norm"),
     (in_double(0), "matrix_norm"),
@@ -222,16 +220,16 @@ _FFT = _table(
 # The methods of `Generator` and `RandomState`, and the legacy functions.
 DISTRIBUTIONS = _table(
     (
-        draws.draws,
+        random.draws,
         """beta chisquare exponential f gamma gumbel laplace logistic lognormal noncentral_chisquare
         noncentral_f normal pareto power rayleigh standard_cauchy standard_exponential
         standard_gamma standard_normal standard_t triangular vonmises wald weibull""",
     ),
-    (draws.unit_interval, "random random_sample"),
-    (draws.uniform, "uniform"),
-    (draws.vectors, "dirichlet multivariate_normal"),
-    (draws.choice, "choice"),
-    (draws.multinomial, "multinomial"),
+    (random.unit_interval, "random random_sample"),
+    (random.uniform, "uniform"),
+    (random.vectors, "dirichlet multivariate_normal"),
+    (random.choice, "choice"),
+    (random.multinomial, "multinomial"),
     (general, "permutation permuted"),
     (
         AS_IS,
@@ -242,9 +240,9 @@ DISTRIBUTIONS = _table(
 )
 
 _RANDOM = DISTRIBUTIONS | _table(
-    (draws.by_dimensions("random_sample", draws.unit_interval), "rand"),
-    (draws.by_dimensions("standard_normal", draws.draws), "randn"),
-    (draws.alias_of("random_sample", draws.unit_interval), "ranf sample"),
+    (random.by_dimensions("random_sample", random.unit_interval), "rand"),
+    (random.by_dimensions("standard_normal", random.draws), "randn"),
+    (random.alias_of("random_sample", random.unit_interval), "ranf sample"),
 )
 
 _MASKED = _table(
@@ -299,13 +297,13 @@ _MASKED = _table(
 )
 
 _ASSERTIONS = _table(
-    (cutoffs.asserts("rtol"), "assert_allclose"),
-    (cutoffs.asserts("decimal"), "assert_almost_equal assert_array_almost_equal"),
-    (cutoffs.asserts("significant"), "assert_approx_equal"),
-    (cutoffs.asserts(), "assert_array_almost_equal_nulp assert_array_equal assert_array_less"),
+    (tolerances.asserts("rtol"), "assert_allclose"),
+    (tolerances.asserts("decimal"), "assert_almost_equal assert_array_almost_equal"),
+    (tolerances.asserts("significant"), "assert_approx_equal"),
+    (tolerances.asserts(), "assert_array_almost_equal_nulp assert_array_equal assert_array_less"),
     (matches_literals(0, 1), "assert_array_max_ulp"),
     (matches_literals(1, 2), "assert_array_compare"),
-    (cutoffs.asserts_nested, "assert_equal"),
+    (tolerances.asserts_nested, "assert_equal"),
 )
 
 
@@ -331,14 +329,14 @@ RULES: dict[str, dict[str, Rule | None]] = {
     "numpy.testing": _ASSERTIONS,
     "numpy.ma.testutils": _ASSERTIONS
     | _table(
-        (cutoffs.asserts("decimal"), "almost assert_array_approx_equal"),
-        (cutoffs.asserts(), "approx assert_close assert_not_equal fail_if_array_equal"),
+        (tolerances.asserts("decimal"), "almost assert_array_approx_equal"),
+        (tolerances.asserts(), "approx assert_close assert_not_equal fail_if_array_equal"),
         (AS_IS, "assert_ assert_equal_records assert_mask_equal assert_raises"),
     ),
     "numpy.matlib": _table(
         (creation.creates, "empty eye identity ones zeros"),
         (moving.repeats, "repmat"),
-        (draws.below_one(general), "rand"),
+        (random.below_one(general), "rand"),
         (general, "randn"),
     ),
     "numpy.lib": _table((AS_IS, "add_docstring add_newdoc")),

@@ -5,8 +5,9 @@ from typing import Any
 import numpy
 
 from npcompat._policy import current
-from npcompat._single.general import Call, general
+from npcompat._rules.general import general
 from npcompat._stand_in import StandIn
+from npcompat._types import Call
 
 
 class vectorize(numpy.vectorize, metaclass=StandIn, stands_in=True):

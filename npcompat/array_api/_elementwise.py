@@ -7,7 +7,7 @@ import numpy
 from numpy import ndarray
 from numpy.typing import ArrayLike, NDArray
 
-from npcompat._single.general import Call
+from npcompat._types import Call
 from npcompat._wrap import wrapped
 
 _clip = wrapped(numpy.clip)

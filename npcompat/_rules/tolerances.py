@@ -6,9 +6,10 @@ from typing import Any
 import numpy
 
 from npcompat._narrow import FLOAT32, is_single
-from npcompat._single.general import Call, Rule, general, stacked
-from npcompat._single.literals import holds_single, matches_literals, paired
-from npcompat._single.parameters import parameters
+from npcompat._rules.general import general, stacked
+from npcompat._rules.literals import holds_single, matches_literals, paired
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call, Rule
 
 EPSILON = float(numpy.finfo(FLOAT32).eps)
 # The relative error that a short float32 computation may honestly have.

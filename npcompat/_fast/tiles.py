@@ -6,17 +6,10 @@ from typing import Any
 
 import numpy
 
-from npcompat._narrow import DType
-from npcompat._single.general import Array
+from npcompat._fast.thresholds import TILE
+from npcompat._types import Array, DType
 
 Index = tuple[slice, ...]
-
-# Elements in a tile: a few double tiles fit in a second-level cache.
-TILE = 1 << 15
-# Up to this many elements, one plain NumPy call beats any cleverness.
-SMALL = 1 << 14
-# Up to this many, a whole double temporary still fits the cache, and costs less than tiles do.
-LARGE = 4 * TILE
 
 
 def memory_order(array: Array) -> list[int]:

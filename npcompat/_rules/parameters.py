@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy
 
-Arguments = tuple[Any, ...]
-Keywords = dict[str, Any]
+from npcompat._types import Arguments, Keywords
 
 # NumPy before 2.4 gives these C functions no signature.
 _C_FUNCTIONS = {

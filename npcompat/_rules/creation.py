@@ -6,9 +6,10 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, SINGLE_OF, DType, settle
-from npcompat._single.general import Call, Rule, general, shortcut, single_for
-from npcompat._single.parameters import parameters
+from npcompat._narrow import FLOAT32, SINGLE_OF, settle
+from npcompat._rules.general import general, shortcut, single_for
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call, DType, Rule
 
 _PYTHON_DATA = (list, tuple, float, complex, int, range, str, numpy.generic)
 

@@ -7,9 +7,10 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, widened
-from npcompat._single.general import Call, in_double, stacked
-from npcompat._single.literals import as_single, holds_single
-from npcompat._single.parameters import parameters
+from npcompat._rules.general import in_double, stacked
+from npcompat._rules.literals import as_single, holds_single
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call
 
 _LARGEST = float(numpy.finfo(FLOAT32).max)
 

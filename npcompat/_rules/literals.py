@@ -5,8 +5,9 @@ from typing import Any
 import numpy
 
 from npcompat._narrow import FLOAT32, SINGLE_OF, is_single
-from npcompat._single.general import ABSENT, Call, Rule, converted, first_item, general
-from npcompat._single.parameters import parameters
+from npcompat._rules.general import ABSENT, converted, first_item, general
+from npcompat._rules.parameters import parameters
+from npcompat._types import Call, Rule
 
 _PYTHON_NUMBERS = (int, float, complex)
 _LITERALS = frozenset({*_PYTHON_NUMBERS, list, tuple, range})

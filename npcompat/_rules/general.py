@@ -3,19 +3,15 @@
 A rule takes one of NumPy's functions and returns the function to call when float64 is off.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, SINGLE_OF, DType, is_single, settle, widened
+from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, settle, widened
 from npcompat._policy import bind_policy
-from npcompat._single.parameters import Arguments, Keywords, Parameter, parameters
-
-Call = Callable[..., Any]
-Rule = Callable[[Call], Call]
-Array = ndarray[Any, Any]
+from npcompat._rules.parameters import Parameter, parameters
+from npcompat._types import Arguments, Call, DType, Keywords, Rule
 
 ABSENT: Any = object()
 

@@ -6,23 +6,15 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
+from npcompat._fast.thresholds import TILE
+from npcompat._fast.tiles import Index, fill, filled
 from npcompat._narrow import FLOAT32, FLOAT64, is_single, settle
 from npcompat._policy import allow_float64
-from npcompat._single.cutoffs import EPSILON, TOLERANCE
-from npcompat._single.general import (
-    ABSENT,
-    Array,
-    Call,
-    Rule,
-    as_dtype,
-    converted,
-    converts,
-    general,
-    stacked,
-)
+from npcompat._rules.general import ABSENT, as_dtype, converted, converts, general, stacked
+from npcompat._rules.parameters import parameters, positional_names
+from npcompat._rules.tolerances import EPSILON, TOLERANCE
 from npcompat._single.moving import rounded_data
-from npcompat._single.parameters import Arguments, Keywords, parameters, positional_names
-from npcompat._single.tiles import TILE, Index, fill, filled
+from npcompat._types import Arguments, Array, Call, Keywords, Rule
 
 _BELOW_ONE = numpy.nextafter(numpy.float32(1), numpy.float32(0))
 _NUMBERS = frozenset({int, float})

@@ -1,0 +1,1 @@
+"""Optional fast paths: without them only speed and memory change."""

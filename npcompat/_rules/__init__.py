@@ -1,0 +1,1 @@
+"""What must happen when float64 is off. `_wrap.table` gives each NumPy name its rule."""
