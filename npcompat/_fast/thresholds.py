@@ -6,3 +6,5 @@ TILE = 1 << 15
 SMALL = 1 << 14
 #: Up to here, a whole double temporary still fits the cache, and costs less than tiles do.
 LARGE = 4 * TILE
+#: BLAS adds up this many terms without drift, in several lanes or blocks.
+LONG_SUM = 2048
