@@ -6,7 +6,7 @@ from typing import Any
 import numpy
 
 from npcompat._narrow import FLOAT32, is_single
-from npcompat._rules.general import general, stacked
+from npcompat._rules.general import ABSENT, general, stacked
 from npcompat._rules.literals import holds_single, matches_literals, paired
 from npcompat._rules.parameters import parameters
 from npcompat._types import Call, Rule
@@ -14,6 +14,9 @@ from npcompat._types import Call, Rule
 EPSILON = float(numpy.finfo(FLOAT32).eps)
 # The relative error that a short float32 computation may honestly have.
 TOLERANCE = 1e-5
+# NumPy's default `atol`, and the noise around zero of a short computation on numbers of size 1.
+_DOUBLE_ATOL = 1e-8
+_NOISE = 8 * EPSILON
 
 
 def _noise_level(matrix: Any) -> float:
@@ -50,14 +53,44 @@ def cuts_off(name: str, *unless: str) -> Rule:
     return rule
 
 
+def _largest(value: Any) -> float | None:
+    """Return the largest finite magnitude that is not masked, or None if these are no numbers."""
+    try:
+        sizes = numpy.abs(
+            value.compressed() if hasattr(value, "compressed") else numpy.asarray(value)
+        )
+        largest = float(sizes.max(initial=0))
+        return largest if largest < math.inf else float(sizes[sizes < math.inf].max(initial=0))
+    except (TypeError, ValueError, AttributeError):
+        return None
+
+
+def closeness(function: Call) -> Call:
+    """For `isclose` and `allclose`: the default `atol` covers float32's noise around zero.
+
+    It shrinks with the data, so that small values do not all become equal.
+    """
+    first, second, atol = parameters(function, 0, 1, "atol")
+    proceed = general(function)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        pair = second.get(args, kwargs), first.get(args, kwargs)
+        if atol.get(args, kwargs, ABSENT) is ABSENT and any(map(holds_single, pair)):
+            largest = 0.0
+            for value in pair:
+                # A lazy array would have to be computed.
+                if largest < 1 and getattr(value, "__dask_graph__", type(None))() is None:
+                    largest = max(largest, _largest(value) or 0)
+            args = atol.put(args, kwargs, max(_DOUBLE_ATOL, _NOISE * min(1, largest)))
+        return proceed(*args, **kwargs)
+
+    return call
+
+
 def _digits(desired: Any) -> int | None:
     """Return how many decimals float32 can promise for numbers of this size."""
-    try:
-        sizes = numpy.abs(numpy.asarray(desired))
-        largest = float(sizes[numpy.isfinite(sizes)].max(initial=1))
-    except (TypeError, ValueError):
-        return None
-    return math.floor(6 - math.log10(largest))
+    largest = _largest(desired)
+    return None if largest is None else math.floor(6 - math.log10(max(1, largest)))
 
 
 def asserts(tolerance: str | None = None) -> Rule:
