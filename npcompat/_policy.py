@@ -4,14 +4,19 @@ import contextlib
 import functools
 import inspect
 import os
+import sys
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator
 from contextvars import ContextVar
-from types import coroutine
+from types import SimpleNamespace, coroutine
 from typing import Any, Generic, ParamSpec, SupportsInt, TypeVar, cast
 
 import numpy
 
+from npcompat import _solver_checks, _solvers, _warning_lines
+
 ENVIRONMENT_VARIABLE = "NPCOMPAT_ALLOW_FLOAT64"
+# A folder to make when the flag is first read. The pytest plugin names it to a test's processes.
+WITNESS_VARIABLE = "NPCOMPAT_POLICY_WITNESS"
 _SPELLINGS = {
     **dict.fromkeys(["1", "true", "yes", "on"], True),
     **dict.fromkeys(["0", "false", "no", "off"], False),
@@ -23,14 +28,92 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Policy:
-    """The flag as one scope sees it. Only the process-wide instance is ever changed."""
+    """The flag as one scope sees it. Only the process-wide instance is ever changed.
 
-    __slots__ = ("allow", "origin", "outer")
+    `block` says which `with` statement made it, and `solvers` how many frames of solvers were on
+    the stack then.
+    """
 
-    def __init__(self, allow: bool, origin: str, outer: "Policy | None" = None) -> None:
-        self.allow = allow
-        self.origin = origin
-        self.outer = outer
+    __slots__ = ("allow", "block", "origin", "outer", "solvers")
+
+    def __init__(
+        self,
+        allow: bool,
+        origin: str,
+        outer: "Policy | None" = None,
+        block: tuple[object, int] = (None, 0),
+        solvers: int = 0,
+    ) -> None:
+        self.outer, self.block, self.solvers = outer, block, solvers
+        self.switch(allow, origin)
+
+    def switch(self, allow: bool, origin: str) -> None:
+        self.allow, self.origin = allow, origin
+        if type(self) is (_Off if allow else Policy):
+            self.__class__ = Policy if allow else _Off
+        if not allow:
+            _prepare_for_off()
+
+    #: The flag as it was set. Unlike `allow`, it takes no account of solvers.
+    flag: bool
+
+
+Policy.flag = vars(Policy)["allow"]
+
+
+class _Off(Policy):
+    """Once a solver is imported, `allow` is a property here: true in what a solver calls back."""
+
+    __slots__ = ()
+
+
+# Not attributes of the class: each change to a class makes Python look `allow` up anew.
+_SOLVERS = SimpleNamespace(are_imported=False, opt_outs=0)
+
+
+def _is_allowed(policy: Policy) -> bool:
+    return policy.flag or _solvers.depth() > policy.solvers
+
+
+def _solver_is_imported() -> None:
+    if not _SOLVERS.are_imported:
+        _SOLVERS.are_imported = True
+        _Off.allow = property(_is_allowed, vars(Policy)["allow"].__set__)  # type: ignore[assignment,misc]
+    _solver_checks.install(lambda: (not current().flag, _SOLVERS.opt_outs))
+
+
+@functools.cache
+def _prepare_for_off() -> None:
+    """Do what only a process that switches float64 off has need of."""
+    _warning_lines.install()
+    _solvers.ImportWatch(_solver_is_imported).start()
+
+
+def _solver_depth(allow: bool) -> int:
+    """Return the `solvers` of a new scope, and count it if it is a callback's opt-out."""
+    if not allow:
+        _prepare_for_off()
+    depth = _solvers.depth() if _SOLVERS.are_imported else 0
+    if depth and not allow:
+        _SOLVERS.opt_outs += 1
+    return depth
+
+
+def _restacked(blocks: list[Policy], base: Policy, solvers: int | None = None) -> Policy:
+    """Return copies of `blocks`, of which the innermost is first, on top of `base`."""
+    for old in reversed(blocks):
+        base = Policy(
+            old.flag, old.origin, base, old.block, old.solvers if solvers is None else solvers
+        )
+    return base
+
+
+def _blocks(policy: Policy) -> list[Policy]:
+    blocks = []
+    while policy.outer is not None:
+        blocks.append(policy)
+        policy = policy.outer
+    return blocks
 
 
 def _initial_policy() -> Policy:
@@ -49,6 +132,34 @@ _scope = ContextVar("npcompat.policy", default=PROCESS)
 
 # Hot paths read `current().allow`, which costs no Python call.
 current: Callable[[], Policy] = _scope.get
+
+
+class _Watched(Policy):
+    """The process-wide policy while someone waits for it to be read."""
+
+    __slots__ = ()
+    callback: Callable[[], object]
+
+    def __getattribute__(self, name: str) -> Any:
+        if name == "allow":
+            self.__class__ = Policy if self.flag else _Off  # type: ignore[assignment]
+            _Watched.callback()
+        return object.__getattribute__(self, name)
+
+
+def on_next_read(callback: Callable[[], object]) -> None:
+    """Call `callback` when the process-wide flag is next read. Later reads cost nothing extra."""
+    _Watched.callback = staticmethod(callback)
+    PROCESS.__class__ = _Watched
+
+
+def _leave_witness(path: str) -> None:
+    with contextlib.suppress(OSError):
+        os.mkdir(path)
+
+
+if _witness := os.environ.get(WITNESS_VARIABLE):
+    on_next_read(functools.partial(_leave_witness, _witness))
 
 
 def _checked(flag: object) -> bool:
@@ -82,9 +193,9 @@ def set_allow_float64(flag: bool | SupportsInt) -> None:
     """
     allow, policy = _checked(flag), current()
     if policy is PROCESS:
-        policy.allow, policy.origin = allow, "set_allow_float64"
+        policy.switch(allow, "set_allow_float64")
     else:
-        _scope.set(Policy(allow, "set_allow_float64", policy.outer))
+        _scope.set(Policy(allow, "set_allow_float64", policy.outer, policy.block, policy.solvers))
 
 
 class allow_float64:
@@ -116,10 +227,23 @@ class allow_float64:
 
     def __enter__(self) -> None:
         # The way back is kept in the context, not on self, so instances can be shared.
-        _scope.set(Policy(self._allow, "allow_float64", current()))
+        allow, block = self._allow, (self, id(sys._getframe(1)))
+        _scope.set(Policy(allow, "allow_float64", current(), block, _solver_depth(allow)))
 
     def __exit__(self, *exception: object) -> None:
-        _scope.set(current().outer or PROCESS)
+        caller, policy = sys._getframe(1), current()
+        block = self, id(caller)
+        if policy.block == block:
+            _scope.set(policy.outer or PROCESS)
+            return
+        # Left out of order, as by a generator that is closed late, or from another frame, as by
+        # an ExitStack. A generator that began its block in another context finds nothing here.
+        blocks = _blocks(policy)
+        found = [k for k, other in enumerate(blocks) if other.block == block]
+        if not found and not caller.f_code.co_flags & _solvers.RESUMABLE:
+            found = [k for k, other in enumerate(blocks) if other.block[0] is self]
+        if found:
+            _scope.set(_restacked(blocks[: found[0]], blocks[found[0]].outer or PROCESS))
 
     def __call__(self, function: F) -> F:
         if isinstance(function, staticmethod | classmethod):
@@ -136,6 +260,8 @@ class _Resumable:
         self._policy = Policy(allow, "allow_float64", PROCESS)
 
     def _step(self, resume: Callable[[Any], Any], value: Any) -> Any:
+        if (solvers := _solver_depth(self._policy.flag)) != self._policy.solvers:
+            self._policy = _restacked(_blocks(self._policy), PROCESS, solvers)
         token = _scope.set(self._policy)
         try:
             return resume(value)

@@ -1,4 +1,5 @@
 import asyncio
+import contextlib
 import inspect
 import os
 import pickle
@@ -63,6 +64,42 @@ def test_the_setter_inside_a_block_lasts_until_the_block_ends():
             np.set_allow_float64(False)
             assert dtype_now() == "float32"
         assert dtype_now() == "float64"
+    assert dtype_now() == "float64"
+
+
+def suspended_in(block):
+    with block:
+        yield
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_leaving_a_block_out_of_order_undoes_that_block_alone(shared):
+    single = np.allow_float64(False)
+    generator = suspended_in(single if shared else np.allow_float64(False))
+    next(generator)
+    with np.allow_float64(True):
+        with single:
+            generator.close()
+            assert dtype_now() == "float32"
+        assert dtype_now() == "float64"
+    assert dtype_now() == "float64"
+
+
+def test_a_block_that_ends_in_another_thread_leaves_that_threads_blocks():
+    single = np.allow_float64(False)
+    generator = suspended_in(single)
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(next, generator).result()
+    with single:
+        generator.close()
+        assert dtype_now() == "float32"
+
+
+def test_a_block_on_an_exit_stack_can_outlast_a_later_one():
+    with contextlib.ExitStack() as stack:
+        with np.allow_float64(True):
+            stack.enter_context(np.allow_float64(False))
+        assert dtype_now() == "float32"
     assert dtype_now() == "float64"
 
 
@@ -188,3 +225,24 @@ print(*{"scipy", "ml_dtypes", "array_api_compat", "numpy.ma", "numpy.random"} & 
 """
     result = python(code)
     assert (result.stdout.strip(), result.stderr) == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("imports", "name"),
+    [("import numpy", "float64"), ("import npcompat", "float32"), ("", "float32")],
+)
+def test_what_a_generator_draws_does_not_depend_on_the_callers_folder(off, imports, name):
+    for file in ("project/solver.py", "lib/site-packages/solver.py"):
+        module = {"__name__": "solver"}
+        exec(compile(f"{imports}\ndraw = lambda rng: rng.normal(size=1)", file, "exec"), module)
+        assert module["draw"](np.random.default_rng(0)).dtype == name
+
+
+def test_a_generator_follows_the_policy_in_the_module_that_made_it(off):
+    module = {"__name__": "solver"}
+    source = """import numpy
+def draw():
+    import npcompat
+    return npcompat.random.default_rng().random(1), npcompat.random.RandomState().rand(1)"""
+    exec(source, module)
+    assert [x.dtype for x in module["draw"]()] == ["float32"] * 2

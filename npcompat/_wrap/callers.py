@@ -1,35 +1,43 @@
-"""Telling an installed library that is written for NumPy from the user's own code."""
+"""Telling code that is written for NumPy from code that is written for npcompat."""
 
-from types import FrameType, ModuleType
-from typing import Any
+import sys
+from types import BuiltinFunctionType, FrameType, FunctionType, ModuleType
 
-_MOST_FILES = 4096
-_verdicts: dict[str, bool] = {}
+_MOST_MODULES = 4096
+_verdicts: dict[tuple[int, int, str], bool] = {}
 
 
-def is_numpy_library(frame: FrameType | None) -> bool:
-    """Return whether `frame` runs in an installed module that imports NumPy and not npcompat."""
-    if frame is None:
+def calling_module() -> object:
+    """Return the name of the nearest module on the stack that is not npcompat's."""
+    frame = sys._getframe(1)
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("npcompat."):
+        frame = frame.f_back
+    return frame.f_globals.get("__name__")
+
+
+def is_written_for_numpy(frame: FrameType | None, unless: object) -> bool:
+    """Return whether `frame`'s module imports NumPy and not npcompat, and is not named `unless`."""
+    if frame is None or (names := frame.f_globals).get("__name__") == unless:
         return False
-    verdict = _verdicts.get(file := frame.f_code.co_filename)
+    # With the count of names, as a module that is still running may import more.
+    key = id(names), len(names), frame.f_code.co_filename
+    verdict = _verdicts.get(key)
     if verdict is None:
-        # Imported here, as it takes milliseconds and only draws with float64 off need it.
-        from npcompat._ownership import is_installed
-
-        if len(_verdicts) >= _MOST_FILES:
+        if len(_verdicts) >= _MOST_MODULES:
             _verdicts.clear()
-        verdict = _verdicts[file] = is_installed(file) and _is_written_for_numpy(frame.f_globals)
+        packages = {_package_of(value) for value in list(names.values())}
+        verdict = _verdicts[key] = "numpy" in packages and "npcompat" not in packages
     return verdict
 
 
-def _is_written_for_numpy(names: dict[str, Any]) -> bool:
-    packages = {_package_of(value) for value in list(names.values())}
-    return "numpy" in packages and "npcompat" not in packages
-
-
 def _package_of(value: object) -> str:
-    if isinstance(value, ModuleType):
-        return value.__name__.partition(".")[0]
-    # Through the class, so that no lazy object of the library's is woken.
-    owner = value if isinstance(value, type) else type(value)
-    return str(owner.__module__).partition(".")[0]
+    # Through the class, so that no lazy object of a library's is woken.
+    kind = type(value)
+    if issubclass(kind, ModuleType):
+        name = getattr(value, "__name__", "")
+    elif issubclass(kind, (type, FunctionType, BuiltinFunctionType)):
+        name = getattr(value, "__module__", "")
+    else:
+        # An array is no sign of how its module is written.
+        name = kind.__module__ if callable(value) else ""
+    return str(name).partition(".")[0]

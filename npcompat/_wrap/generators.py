@@ -10,7 +10,7 @@ import numpy.random
 from npcompat._policy import current
 from npcompat._stand_in import StandIn
 from npcompat._types import Call, Rule
-from npcompat._wrap.callers import is_numpy_library
+from npcompat._wrap.callers import calling_module, is_written_for_numpy
 from npcompat._wrap.function import Function, Referable
 from npcompat._wrap.table import DISTRIBUTIONS
 
@@ -20,17 +20,18 @@ _MODULE = "npcompat.random"
 class _Draw(Function):
     """A method of one generator."""
 
-    __slots__ = ("__self__",)
+    __slots__ = ("__self__", "_maker")
 
     def __init__(self, method: Function, generator: Any) -> None:
         self.on, self.off = MethodType(method.on, generator), MethodType(method.off, generator)
         self.original, self.__self__ = self.on, generator
+        self._maker = vars(generator).get("_maker", "")
         vars(self).update(vars(method), __wrapped__=self.on)
 
     # SciPy and scikit-learn take a generator as an argument, and count on float64 from it.
     @property
     def __call__(self) -> Call:
-        if current().allow or is_numpy_library(sys._getframe().f_back):
+        if current().allow or is_written_for_numpy(sys._getframe().f_back, self._maker):
             return self.on
         return self.off
 
@@ -61,6 +62,12 @@ class _Method:
 
 
 def _follows_policy(owner: Any) -> Any:
+    def __init__(self: Any, /, *args: Any, **kwargs: Any) -> None:
+        super(owner, self).__init__(*args, **kwargs)
+        # Its maker uses npcompat, even if it imports it only inside a function.
+        self._maker = calling_module()
+
+    owner.__init__ = __init__
     for name, rule in DISTRIBUTIONS.items():
         if rule is not None and hasattr(owner, name):
             setattr(owner, name, _Method(owner, name, rule))

@@ -1,0 +1,143 @@
+"""Checks for where float32 would make one of SciPy's solvers succeed with a wrong answer.
+
+An objective made of operators alone never calls npcompat, so the checks sit on SciPy's own
+routines. They change no number, and they do nothing while float64 is on.
+"""
+
+import contextlib
+import functools
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy
+
+from npcompat._types import Array, Call
+
+#: Returns whether float64 is off around the solver, and how often callbacks have switched it off.
+State = Callable[[], tuple[bool, int]]
+
+# A step that float32 can see, relative to the parameter.
+_VISIBLE_STEP = 1e-3
+# A change that is more than float32's noise, relative to the value.
+_VISIBLE_CHANGE = 2e-6
+_SEEN_BY_DOUBLE = 1e-13
+# A step below this share of the visible one was chosen for double.
+_FINE = 0.1
+# How far from a straight line a slope may be.
+_BEND = 0.1
+# The place of `epsfcn`, the square of the relative step, after MINPACK's function, start and args.
+_EPSFCN = 5
+
+_SINGLE_START = (
+    "the solver's start is float32, which is too coarse for the finite differences that SciPy "
+    "takes. Pass a float64 start, such as a list of Python floats or x0.tolist(), or pass jac="
+)
+_SINGLE_FUNCTION = (
+    "the function given to the solver computes in float32, which cannot see the steps of SciPy's "
+    "finite differences. Compute it in float64, or pass jac= or a step of about 1e-3 "
+    "(eps=, diff_step=, or epsfcn=1e-6)"
+)
+_LOST_TIME = (
+    "float32 has rounded the last time in t_eval past the end of t_span, so solve_ivp leaves it "
+    "out. Pass t_span=(t_eval[0], t_eval[-1])"
+)
+
+
+def _refuse_if_blind(function: Call, x: Array, steps: Array, columns: Iterable[int]) -> None:
+    """Raise if the function has a plain slope along a parameter and its step shows another."""
+
+    def value(column: int, step: float) -> Array:
+        moved = x.astype(float)
+        moved[column] += step
+        return numpy.array(function(moved), float)
+
+    is_blind = False
+    # These points are not the solver's own, so the function may well refuse them.
+    with contextlib.suppress(Exception), numpy.errstate(all="ignore"):
+        base = value(0, 0)
+        for column in columns:
+            far = numpy.copysign(_VISIBLE_STEP * max(1, abs(x[column])), steps[column])
+            near, half, full = (value(column, h) - base for h in (steps[column], far / 2, far))
+            is_straight = abs(full - 2 * half) < _BEND * abs(full)
+            expected = full * steps[column] / far
+            # Double would have seen this change, and a wide step that single misses is no fault.
+            is_fine = (abs(expected) > _SEEN_BY_DOUBLE * abs(base)) & (steps[column] / far < _FINE)
+            is_plain = is_straight & is_fine & (abs(full) > _VISIBLE_CHANGE * abs(base))
+            if is_blind := bool((is_plain & (abs(near - expected) > abs(expected) / 2)).any()):
+                break
+    if is_blind:
+        raise ValueError(_SINGLE_FUNCTION)
+
+
+def _checked_differences(original: Call, state: State) -> Call:
+    def call(function: Call, x: Array, value: Array, steps: Array, *rest: Any, **more: Any) -> Any:
+        is_off, before = state()
+        if is_off and x.dtype == numpy.float32:
+            raise ValueError(_SINGLE_START)
+        result = original(function, x, value, steps, *rest, **more)
+        opted_out = state()[1] != before
+        if (is_off or opted_out) and type(x) is numpy.ndarray:
+            slopes = result[0] if type(result) is tuple else result
+            is_zero = numpy.reshape(slopes, (value.size, x.size)) == 0
+            if is_zero.any() and (opted_out or is_zero.all() or _fits_single(value)):
+                steps = numpy.broadcast_to(steps, x.shape)
+                _refuse_if_blind(function, x, steps, numpy.flatnonzero(is_zero.any(axis=0)))
+        return result
+
+    return call
+
+
+def _fits_single(value: Array) -> bool:
+    with numpy.errstate(all="ignore"):
+        return bool(value.any() and (value.real.astype(numpy.float32) == value).all())
+
+
+def _checked_minpack(original: Call, state: State) -> Call:
+    def call(function: Call, start: Any, args: tuple[Any, ...], *rest: Any) -> Any:
+        (is_off, before), x = state(), numpy.array(start, float).ravel()
+        result = original(function, start, args, *rest)
+        opted_out = state()[1] != before
+        suspects = numpy.flatnonzero(opted_out | (is_off & (numpy.ravel(result[0]) == x)))
+        if suspects.size:
+            step = max(rest[_EPSFCN], sys.float_info.epsilon) ** 0.5
+            steps = step * numpy.where(x == 0, 1, abs(x))
+            _refuse_if_blind(lambda point: function(point, *args), x, steps, suspects)
+        return result
+
+    return call
+
+
+def _checked_times(original: Call, state: State) -> Call:
+    """For a routine that `solve_ivp` reaches through the constructors of its method."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        frame, level = sys._getframe(1), 2
+        while frame.f_back and frame.f_code.co_name == "__init__":
+            frame, level = frame.f_back, level + 1
+        given: Any = frame.f_locals if state()[0] else {}
+        times, ends = given.get("t_eval"), (given.get("t0"), given.get("tf"))
+        if getattr(times, "dtype", None) == numpy.float32 and None not in ends:
+            exact = numpy.asarray(times, float)
+            if ((exact > max(ends)) if ends[0] < ends[1] else (exact < min(ends))).any():
+                warnings.warn(_LOST_TIME, RuntimeWarning, stacklevel=level + 1)
+        return original(*args, **kwargs)
+
+    return call
+
+
+_unchecked = {
+    ("scipy.integrate._ivp.base", "check_arguments"): _checked_times,
+    ("scipy.optimize._numdiff", "_dense_difference"): _checked_differences,
+    ("scipy.optimize._minpack", "_lmdif"): _checked_minpack,
+    ("scipy.optimize._minpack", "_hybrd"): _checked_minpack,
+}
+
+
+def install(state: State) -> None:
+    """Put the check on those of the routines that have been imported since the last call."""
+    for module, name in list(_unchecked):
+        original = getattr(sys.modules.get(module), name, None)
+        if original is not None and (checked := _unchecked.pop((module, name), None)):
+            setattr(sys.modules[module], name, functools.wraps(original)(checked(original, state)))

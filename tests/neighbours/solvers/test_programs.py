@@ -1,0 +1,49 @@
+import inspect
+import warnings
+
+import numpy
+import pytest
+
+import npcompat as np
+from tests.optional import require
+
+require("scipy")
+from tests.neighbours.solvers import programs  # noqa: E402
+
+NAMES = [
+    name
+    for name, function in inspect.getmembers(programs, inspect.isfunction)
+    if not function.__code__.co_argcount and name != "samples"
+]
+# What is reported, with float64 off, in place of an answer.
+REPORTED = {"curve_fit_of_a_python_float_times_single_data": "computes in float32"}
+REPORTED_UNINSTRUMENTED = {
+    **REPORTED,
+    "maximum_likelihood_from_moments": "start is float32",
+    "minimize_by_truncated_newton_with_a_gradient": "expected 'float64_t'",  # SciPy's own
+    "minimize_from_ones": "start is float32",
+    "minimize_from_zeros": "start is float32",
+    "minimize_operators_alone": "start is float32",
+    "minimize_scipys_own_function": "start is float32",
+    "solve_ivp_at_given_times": "Pass t_span=",
+}
+
+
+def check(module, name, reported):
+    for library in ("lmfit", "statsmodels"):
+        if name.startswith(library):
+            require(library)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        warnings.filterwarnings("error", "float32 has rounded")
+        if name in reported and not np.is_allow_float64():
+            with pytest.raises((ValueError, RuntimeWarning), match=reported[name]):
+                getattr(module, name)()
+        else:
+            found, right = getattr(module, name)()
+            numpy.testing.assert_allclose(found, right, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_program_is_right_or_says_what_is_wrong(name, allowed):
+    check(programs, name, REPORTED_UNINSTRUMENTED)
