@@ -5,8 +5,7 @@ from typing import Any
 
 import npcompat
 from benchmarks.timing import Contender, duration, print_table, race
-from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.statements import Rewriter
+from npcompat._instrument import compile_source
 
 NUMBER_LIMIT, ARRAY_LIMIT = 1.5, 1.6
 
@@ -98,7 +97,7 @@ ARRAYS = {
 
 def contender(source: str, instrumented: bool) -> Contender:
     if instrumented:
-        code = compile_source(source.encode(), "<benchmark>", Rewriter)
+        code = compile_source(source.encode(), "<benchmark>")
     else:
         code = compile(source, "<benchmark>", "exec")
     names: dict[str, Any] = {}

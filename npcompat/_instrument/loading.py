@@ -1,46 +1,101 @@
-"""The import hook: which modules are instrumented, and how they are loaded."""
+"""The hooks through which selected files are loaded instrumented, by name or by path."""
 
+import ast
+import builtins
+import os
+import runpy
 import sys
 import threading
 import zipimport
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
 
-from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.statements import Rewriter
-from npcompat._ownership import is_installed
-
-NEVER_INSTRUMENTED = ("numpy", "npcompat")
+from npcompat._instrument.cache import cached
+from npcompat._instrument.options import Options, Pass
+from npcompat._instrument.runtime import namespaces
 
 
-@dataclass(frozen=True)
-class Selection:
-    """Some packages, and perhaps all of the user's own modules, with the rewriter for them."""
+def compile_source(
+    source: bytes,
+    filename: str,
+    options: Options | None = None,
+    module: str = "",
+    before: Pass | None = None,
+) -> CodeType:
+    """Compile a module's source, instrumented; `before` may change its tree first."""
+    from npcompat._instrument.rewriting.compiler import compile_module
 
-    packages: tuple[str, ...] = ()
-    own_modules: bool = False
-    rewriter: type[Rewriter] = Rewriter
-
-    def names(self, module: str) -> bool:
-        return any(f"{module}.".startswith(f"{package}.") for package in self.packages)
-
-    def covers(self, spec: ModuleSpec) -> bool:
-        if not (spec.origin or "").endswith((".py", ".pyw")):
-            return False
-        return self.names(spec.name) or (self.own_modules and not is_installed(spec.origin or ""))
+    namespaces.install()
+    return compile_module(source, filename, options or Options(), module, before)
 
 
-class InstrumentingLoader(SourceFileLoader):
-    """Compiles the source each time: bytecode caches hold, and must hold, ordinary code."""
+def _load(
+    loader: SourceFileLoader,
+    options: Options,
+    before: Pass | None = None,
+    about_before: object = "",
+) -> CodeType:
+    name, path = loader.name, os.fspath(loader.path)
+    source = loader.get_data(path)
 
-    def __init__(
-        self, name: str, path: str, rewriter: type[Rewriter], before: Callable[..., None] | None
-    ) -> None:
-        super().__init__(name, path)
-        self._rewriter, self._before = rewriter, before
+    def build() -> CodeType:
+        return compile_source(source, path, options, name, before)
+
+    if options.extra_pass and not options.extra_key:
+        return build()
+    settings = options.for_file(name, path), options.traces, options.extra_key, about_before
+    return cached(source, path, settings, options.cache_folder, build)
+
+
+def recompile(module: ModuleType, edit: Callable[[ast.Module], None]) -> CodeType | None:
+    """Compile an instrumented module again, after `edit` has changed its tree. Else return None."""
+    if not namespaces.is_instrumented_module(module):
+        return None
+    name, path = module.__name__, module.__file__ or ""
+    source, options = SourceFileLoader(name, path).get_data(path), HOOKS.options_for(name, path)
+    return compile_source(source, path, options, name, lambda tree, *_: edit(tree))
+
+
+def script_name(path: str) -> str:
+    """Return the module that a file which is run by its path counts as."""
+    return os.path.splitext(os.path.basename(path))[0]
+
+
+def compile_by_path(source: Any, filename: Any, mode: str, *args: Any, **kwargs: Any) -> Any:
+    """Stand in for `compile` in a module that runs files by their paths."""
+    if isinstance(source, bytes) and mode == "exec" and not args:
+        path = os.fsdecode(filename)
+        if options := HOOKS.options_for(script_name(path), path):
+            return compile_source(source, path, options, script_name(path))
+    return builtins.compile(source, filename, mode, *args, **{"dont_inherit": True, **kwargs})
+
+
+def _get_file_code(loader: SourceFileLoader, name: str) -> CodeType | None:
+    # A subclass is another tool's, which decides what the source means.
+    path = os.fspath(loader.path)
+    if type(loader) is SourceFileLoader and (options := HOOKS.options_for(loader.name, path)):
+        return _load(loader, options)
+    return super(SourceFileLoader, loader).get_code(name)
+
+
+_plain_zip_code = zipimport.zipimporter.get_code
+
+
+def _get_zip_code(loader: zipimport.zipimporter, name: str) -> CodeType | None:
+    path = loader.get_filename(name)
+    if path.endswith(".py") and (options := HOOKS.options_for(name, path)):
+        return compile_source(loader.get_data(path), path, options, name)
+    return _plain_zip_code(loader, name)
+
+
+class _AfterPytest(SourceFileLoader):
+    """pytest goes first, so that a failed assertion shows the expression as it was written."""
+
+    def __init__(self, spec: ModuleSpec, options: Options) -> None:
+        super().__init__(spec.name, spec.origin or "")
+        self._options, self._hook = options, spec.loader
 
     def __eq__(self, other: object) -> bool:
         return self is other
@@ -48,86 +103,66 @@ class InstrumentingLoader(SourceFileLoader):
     __hash__ = object.__hash__
 
     def get_code(self, fullname: str) -> CodeType:
-        return compile_source(self.get_data(self.path), self.path, self._rewriter, self._before)
-
-
-class InstrumentingZipLoader(zipimport.zipimporter):
-    def __init__(self, plain: zipimport.zipimporter, path: str, rewriter: type[Rewriter]) -> None:
-        vars(self).update(vars(plain))
-        self._path, self._rewriter = path, rewriter
-
-    def get_code(self, fullname: str) -> CodeType:
-        return compile_source(self.get_data(self._path), self._path, self._rewriter)
-
-
-def is_instrumented_module(module: object) -> bool:
-    loader = getattr(module, "__loader__", None)
-    return isinstance(loader, InstrumentingLoader | InstrumentingZipLoader)
-
-
-def _instrumenting_loader(spec: ModuleSpec, rewriter: type[Rewriter]) -> Any:
-    loader, path = spec.loader, spec.origin or ""
-    if isinstance(loader, zipimport.zipimporter):
-        return InstrumentingZipLoader(loader, path, rewriter)
-    if type(loader) is SourceFileLoader:
-        return InstrumentingLoader(spec.name, path, rewriter, None)
-    if type(loader).__module__ == "_pytest.assertion.rewrite":
-        # pytest goes first, so that a failed assertion shows the expression as it was written.
-        rewrite_asserts = sys.modules[type(loader).__module__].rewrite_asserts
-        config = getattr(loader, "config", None)
-        return InstrumentingLoader(
-            spec.name, path, rewriter, lambda *module: rewrite_asserts(*module, config)
-        )
-    return loader  # another tool's, which decides what the source means
+        rewrite_asserts = sys.modules[type(self._hook).__module__].rewrite_asserts
+        config: Any = getattr(self._hook, "config", None)
+        about = sys.modules["_pytest"].__version__, config.getini("enable_assertion_pass_hook")
+        return _load(self, self._options, lambda *module: rewrite_asserts(*module, config), about)
 
 
 class _ThenAdapt(SourceFileLoader):
-    adapt: Callable[[ModuleType], object]
-
     def exec_module(self, module: ModuleType) -> None:
         super().exec_module(module)
-        self.adapt(module)
+        HOOKS.adapters.pop(self.name, id)(module)
 
 
-class Finder:
-    """Lets the other finders find each module, and swaps the loader of the selected ones."""
+class Hooks:
+    """The options in force. It is also a finder, for the modules that the patches cannot reach."""
 
     def __init__(self) -> None:
-        self.selections: list[Selection] = []
+        self.active: list[Options] = []
         #: What to do, once, to a module of that name as soon as it has been imported.
         self.adapters: dict[str, Callable[[ModuleType], None]] = {}
 
-    def add(self, selection: Selection) -> None:
-        self.selections.append(selection)
-        if self not in sys.meta_path:
+    def add(self, options: Options) -> None:
+        namespaces.install()
+        if not self.active:
             sys.meta_path.insert(0, self)
+            SourceFileLoader.get_code = _get_file_code  # type: ignore[assignment,method-assign]
+            zipimport.zipimporter.get_code = _get_zip_code  # type: ignore[assignment,method-assign]
+            vars(runpy)["compile"] = compile_by_path
+        self.active.append(options)
         for name in self.adapters.keys() & sys.modules.keys():
             self.adapters.pop(name)(sys.modules[name])
 
-    def remove(self, selection: Selection) -> None:
-        self.selections = [other for other in self.selections if other is not selection]
-        if not self.selections and self in sys.meta_path:
-            sys.meta_path.remove(self)
+    def remove(self, options: Options) -> None:
+        before, self.active = self.active, [x for x in self.active if x is not options]
+        if before and not self.active:
+            sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
+            del SourceFileLoader.get_code, vars(runpy)["compile"]
+            zipimport.zipimporter.get_code = _plain_zip_code  # type: ignore[method-assign]
+            namespaces.make_global()  # a pickler's import would now go unseen
+
+    def options_for(self, module: str, path: str) -> Options | None:
+        """Return the newest options that cover a file, with all that any options keep in double."""
+        covering = [options for options in self.active if options.covers(module, path)]
+        return covering[-1].joined(covering[:-1]) if covering else None
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name.rpartition(".")[2] in namespaces.PICKLERS:
+            namespaces.make_global()
+        if name in _searching.names or (name not in self.adapters and _PYTEST not in sys.modules):
+            return None
         if self in sys.meta_path[1:] and not _searching.names:
-            # pytest and others put their hooks first, and would keep their modules from this one.
+            # pytest puts its hook first, and would keep its modules from this one.
             sys.meta_path[:] = [self, *(finder for finder in sys.meta_path if finder is not self)]
-        selections = [x for x in reversed(self.selections) if x.own_modules or x.names(name)]
-        if name.partition(".")[0] in NEVER_INSTRUMENTED or name in _searching.names:
-            return None
-        if not selections and name not in self.adapters:
-            return None
         spec = self._find_elsewhere(name, path, target)
-        if spec is None:
-            return None
-        if name in self.adapters and type(spec.loader) is SourceFileLoader:
+        if spec and name in self.adapters and type(spec.loader) is SourceFileLoader:
             spec.loader = _ThenAdapt(name, spec.loader.path)
-            spec.loader.adapt = lambda module: self.adapters.pop(name, id)(module)
-        elif selection := next((x for x in selections if x.covers(spec)), None):
-            spec.loader = _instrumenting_loader(spec, selection.rewriter)
+        is_pytests = spec and type(spec.loader).__module__ == _PYTEST
+        if spec and is_pytests and (options := self.options_for(name, spec.origin or "")):
+            spec.loader = _AfterPytest(spec, options)
         return spec
 
     def _find_elsewhere(
@@ -149,5 +184,6 @@ class _Searching(threading.local):
         self.names: set[str] = set()
 
 
+_PYTEST = "_pytest.assertion.rewrite"
 _searching = _Searching()
-FINDER = Finder()
+HOOKS = Hooks()

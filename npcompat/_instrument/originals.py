@@ -2,32 +2,23 @@
 
 import functools
 import importlib
+import inspect
 import marshal
 from types import CodeType, FunctionType
 from typing import Any
 
-
-class Original:
-    """The last constant of all instrumented code: what Python would have compiled."""
-
-    any_made = False
-
-    def __init__(self, code: CodeType) -> None:
-        Original.any_made = True
-        self.file = code.co_filename  # cloudpickle erases it from the code that it sends
-        self._marshalled = marshal.dumps(code)  # unlike code, bytes suit every pickler
-
-    def code(self) -> CodeType:
-        code: CodeType = marshal.loads(self._marshalled)
-        return code
+# The last constant of all instrumented code is this tag, its file (which cloudpickle erases from
+# the code that it sends), and for a function the marshalled code that Python would have compiled.
+_TAG = "\0npcompat"
 
 
 def is_instrumented(code: CodeType) -> bool:
-    return bool(code.co_consts) and type(code.co_consts[-1]) is Original
+    last = code.co_consts[-1] if code.co_consts else None
+    return type(last) is tuple and last[:1] == (_TAG,)
 
 
 def file_of(instrumented: CodeType) -> str:
-    file: str = instrumented.co_consts[-1].file
+    file: str = instrumented.co_consts[-1][1]
     return file
 
 
@@ -44,7 +35,9 @@ def with_originals(code: CodeType, original: CodeType) -> CodeType:
             if candidates:
                 constant = with_originals(constant, _twin(constant, candidates))
         constants.append(constant)
-    return code.replace(co_consts=(*constants, Original(original)))
+    is_function = code.co_flags & inspect.CO_OPTIMIZED
+    tag = _TAG, original.co_filename, marshal.dumps(original) if is_function else b""
+    return code.replace(co_consts=(*constants, tag))
 
 
 def _twin(code: CodeType, candidates: list[CodeType]) -> CodeType:
@@ -60,7 +53,7 @@ def as_written(function: Any) -> Any:
     if type(function) is not FunctionType or not is_instrumented(function.__code__):
         return function
     copy = FunctionType(
-        function.__code__.co_consts[-1].code(),
+        marshal.loads(function.__code__.co_consts[-1][2]),
         function.__globals__,
         argdefs=function.__defaults__,
         closure=function.__closure__,

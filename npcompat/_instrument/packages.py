@@ -3,27 +3,26 @@
 import sys
 from collections.abc import Iterable
 
-from npcompat._instrument.loading import (
-    FINDER,
-    NEVER_INSTRUMENTED,
-    Selection,
-    is_instrumented_module,
-)
+from npcompat._instrument.keeping import check_kept, check_spelling
+from npcompat._instrument.loading import HOOKS
+from npcompat._instrument.options import NEVER_INSTRUMENTED, Options
+from npcompat._instrument.runtime.namespaces import is_instrumented_module
 from npcompat._instrument.workers import activate
 
 
 class Instrumentation:
     """An import hook that is in force until `undo` is called or its `with` block ends."""
 
-    def __init__(self, selection: Selection) -> None:
-        check_names(selection.packages)
-        _check_not_imported(selection)
-        self._selection = selection
-        activate(selection)
+    def __init__(self, options: Options) -> None:
+        check_names(options.packages)
+        check_spelling(options.keep)
+        _check_not_imported(options)
+        self._options = options
+        activate(options)
 
     def undo(self) -> None:
         """Stop instrumenting new imports. Modules that were imported stay instrumented."""
-        FINDER.remove(self._selection)
+        HOOKS.remove(self._options)
 
     def __enter__(self) -> "Instrumentation":
         return self
@@ -32,7 +31,7 @@ class Instrumentation:
         self.undo()
 
     def __repr__(self) -> str:
-        return f"<instrumentation of {', '.join(self._selection.packages)}>"
+        return f"<instrumentation of {', '.join(self._options.packages + self._options.keep)}>"
 
 
 def check_names(packages: Iterable[str]) -> None:
@@ -45,13 +44,13 @@ def check_names(packages: Iterable[str]) -> None:
             raise ValueError(f"{name} cannot be instrumented: npcompat runs on it")
 
 
-def _check_not_imported(selection: Selection) -> None:
+def _check_not_imported(options: Options) -> None:
     too_late = [
         name
         for name, module in list(sys.modules.items())
-        if selection.names(name)
+        if (options.names(name) or options.keeps(name))
         and str(getattr(module, "__file__", None)).endswith(".py")
-        and not is_instrumented_module(module)
+        and (options.keeps(name) or not is_instrumented_module(module))
     ]
     if too_late:
         raise RuntimeError(
@@ -60,7 +59,7 @@ def _check_not_imported(selection: Selection) -> None:
         )
 
 
-def instrument(*packages: str) -> Instrumentation:
+def instrument(*packages: str, keep_float64: Iterable[str] = ()) -> Instrumentation:
     """Make operators and array methods in the named packages follow the float64 policy.
 
     In those packages `numpy` also means npcompat. The policy itself is not changed.
@@ -69,6 +68,9 @@ def instrument(*packages: str) -> Instrumentation:
     ----------
     *packages : str
         Names of packages or modules that have not been imported yet. Submodules are included.
+    keep_float64 : iterable of str, optional
+        Modules, or functions as ``"module:function"``, that compute in double as if they had the
+        mark ``# npcompat: float64``.
 
     Returns
     -------
@@ -79,6 +81,8 @@ def instrument(*packages: str) -> Instrumentation:
     ------
     RuntimeError
         If one of the packages is already imported without instrumentation.
+    ValueError
+        If a name in `keep_float64` matches nothing.
 
     Examples
     --------
@@ -86,6 +90,8 @@ def instrument(*packages: str) -> Instrumentation:
     >>> hook = np.instrument("my_solver")  # then: import my_solver
     >>> hook.undo()
     """
-    if not packages:
+    keep = (keep_float64,) if isinstance(keep_float64, str) else tuple(keep_float64)
+    if not packages and not keep:
         raise TypeError("instrument() needs the name of at least one package")
-    return Instrumentation(Selection(packages))
+    check_kept(keep)
+    return Instrumentation(Options(packages, keep=keep))

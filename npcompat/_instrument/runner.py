@@ -7,13 +7,14 @@ import runpy
 import sys
 import threading
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.machinery import SourceFileLoader
 from types import ModuleType, TracebackType
 from typing import Any
 
-from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.loading import Selection
+from npcompat._instrument.keeping import add_advice, check_kept, find_module
+from npcompat._instrument.loading import compile_source, script_name
+from npcompat._instrument.options import Options
 from npcompat._instrument.workers import activate
 from npcompat._policy import ENVIRONMENT_VARIABLE, set_allow_float64
 
@@ -34,26 +35,66 @@ class Program:
     arguments: tuple[str, ...] = ()
     is_module: bool = False
 
+    @property
+    def folder(self) -> str:
+        """Where Python will look for the program's modules first."""
+        if self.is_module or self.target == "-":
+            return os.getcwd()
+        path = os.path.realpath(self.target)
+        return os.path.dirname(path) if self.is_script else path
 
-def run(program: Program, selection: Selection | None, allow_float64: bool) -> None:
-    """Make this process run `program`, with no instrumentation if `selection` is None.
+    @property
+    def is_script(self) -> bool:
+        """Whether it is a file of source, and not a module, a folder or a zip."""
+        return not self.is_module and (
+            self.target == "-" or pkgutil.get_importer(os.path.abspath(self.target)) is None
+        )
+
+    @property
+    def module(self) -> str:
+        """The name by which `--keep-float64` knows the program's main module."""
+        if not self.is_module:
+            return script_name(self.target) if self.is_script else "__main__"
+        spec = find_module(self.target, [self.folder])
+        is_package = spec and spec.submodule_search_locations is not None
+        return f"{self.target}.__main__" if is_package else self.target
+
+    def spelt_out(self, keep: tuple[str, ...]) -> tuple[str, ...]:
+        """Return the names to keep in double, with the program's own for `__main__`."""
+        return tuple(
+            self.module + colon + function if module == "__main__" else module + colon + function
+            for module, colon, function in (name.partition(":") for name in keep)
+        )
+
+    def check_kept(self, keep: tuple[str, ...]) -> None:
+        if keep:
+            script = (self.module, self.target) if self.is_script else None
+            check_kept(self.spelt_out(keep), [self.folder], script)
+
+
+def run(program: Program, options: Options | None, allow_float64: bool) -> None:
+    """Make this process run `program`, with no instrumentation if `options` is None.
 
     An exception that ends the program is left to the interpreter, which then ends as it would have.
     """
     set_allow_float64(allow_float64)
     os.environ[ENVIRONMENT_VARIABLE] = str(int(allow_float64))  # for any process that it starts
-    if selection:
-        activate(selection)
+    if options:
+        options = replace(options, keep=program.spelt_out(options.keep))
+        activate(options)
     sys.setrecursionlimit(sys.getrecursionlimit() + len(traceback.extract_stack()) + _HELPER_FRAMES)
     main = ModuleType("__main__")
-    vars(main).update(__builtins__=builtins, __annotations__={})
+    vars(main).update(__builtins__=builtins)
+    if sys.version_info < (3, 14):  # from then on, it would hide the script's annotations
+        main.__annotations__ = {}
     _replaced_modules.append(sys.modules["__main__"])
     sys.modules["__main__"] = main
     sys.argv[:] = ["-m" if program.is_module else program.target, *program.arguments]
     try:
-        _execute(program, selection, main)
+        _execute(program, options, main)
     except BaseException as error:
         if not isinstance(error, SystemExit):
+            add_advice(error)
             _hide_our_frames_from_excepthook()
         raise
 
@@ -64,26 +105,26 @@ def wait_for_threads() -> None:
     threading._shutdown()  # type: ignore[attr-defined]
 
 
-def _execute(program: Program, selection: Selection | None, main: ModuleType) -> None:
+def _execute(program: Program, options: Options | None, main: ModuleType) -> None:
     # What `python -m` itself calls. Unlike `run_module`, it leaves the program as `__main__`.
     run_as_main = runpy._run_module_as_main  # type: ignore[attr-defined]
     path = os.path.join(os.getcwd(), program.target)
     if program.is_module:
         _search_first(os.getcwd())
         run_as_main(program.target)
-    elif program.target != "-" and pkgutil.get_importer(path) is not None:  # a folder or a zip
+    elif not program.is_script:
         _search_first(path, always=True)
         run_as_main("__main__", alter_argv=False)
     else:
         if program.target == "-":
             path, folder, source = "<stdin>", "", sys.stdin.buffer.read()
         else:
-            folder, source = os.path.dirname(os.path.realpath(path)), _read_script(path)
+            folder, source = program.folder, _read_script(path)
         _search_first(folder)
         loader = SourceFileLoader("__main__", path)
         vars(main).update(__file__=path, __cached__=None, __loader__=loader)
-        if selection:
-            exec(compile_source(source, path, selection.rewriter), vars(main))
+        if options:
+            exec(compile_source(source, path, options, program.module), vars(main))
         else:
             exec(compile(source, path, "exec", dont_inherit=True), vars(main))
 
@@ -124,7 +165,7 @@ def programs_frames(frames: TracebackType | None) -> TracebackType | None:
         code = frames.tb_frame.f_code
         if code is _execute.__code__:
             kept.clear()
-        elif code.co_filename in _LOADING_FILES:
+        elif code.co_filename.startswith(_LOADING_FILES):
             # Python hides its import machinery too, when it has called the compiler itself.
             while kept and kept[-1].tb_frame.f_code.co_filename.startswith("<frozen importlib"):
                 kept.pop()
@@ -137,6 +178,7 @@ def programs_frames(frames: TracebackType | None) -> TracebackType | None:
     return result
 
 
-_LOADING_FILES = frozenset(
-    os.path.join(os.path.dirname(__file__), name) for name in ("compiler.py", "loading.py")
+_LOADING_FILES = tuple(
+    os.path.join(os.path.dirname(__file__), name)
+    for name in ("cache.py", "loading.py", "marks.py", "rewriting")
 )

@@ -1,61 +1,31 @@
-"""`trace_float64`, the rewriter that also watches calls, and the report."""
+"""`trace_float64` and `npcompat trace`."""
 
-import ast
 import atexit
-import json
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import asdict
-from pathlib import Path
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING
 
-from npcompat._instrument.loading import Selection
-from npcompat._instrument.originals import Original
-from npcompat._instrument.origins import TRACES, Trace, Watch
+from npcompat._instrument.options import Options
 from npcompat._instrument.packages import Instrumentation
 from npcompat._instrument.runner import NOTHING_INSTRUMENTED, Program, run, wait_for_threads
-from npcompat._instrument.statements import Rewriter
-from npcompat._instrument.syntax import located
+from npcompat._instrument.runtime.namespaces import any_instrumented
+from npcompat._instrument.runtime.origins import TRACES
 from npcompat._policy import allow_float64
 
+if TYPE_CHECKING:
+    from npcompat._instrument.trace_record import Trace
 
-class TracingRewriter(Rewriter):
-    """Also watches calls, attributes and subscripts, through which libraries hand over double."""
-
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        if self.prover.operands(node):
-            return super().visit_Call(node)
-        super().visit_Call(node)
-        watch = Watch()
-        node.func = self._noted(Watch.source, watch, node.func)
-        arguments: list[ast.expr | ast.keyword] = [*node.args, *node.keywords]
-        for position, argument in enumerate(arguments):
-            if isinstance(argument, ast.Starred | ast.keyword):
-                argument.value = self._noted(Watch.operand, watch, argument.value, position)
-            else:
-                node.args[position] = self._noted(Watch.operand, watch, argument, position)
-        return self._noted(Watch.result, watch, node)
-
-    def visit_Attribute(self, node: ast.Attribute | ast.Subscript) -> ast.AST:
-        self.generic_visit(node)
-        if not isinstance(node.ctx, ast.Load):
-            return node
-        watch = Watch()
-        node.value = self._noted(Watch.container, watch, node.value)
-        return self._noted(Watch.result, watch, node)
-
-    visit_Subscript = visit_Attribute
-
-    def _noted(self, method: object, watch: Watch, value: ast.expr, *position: int) -> ast.expr:
-        arguments = [self.embedding.load(watch), *map(ast.Constant, position), value]
-        return located(self.embedding.call(method, *arguments), value)
+_ASSUMED = (
+    "The trace assumed that numpy means npcompat, with float64 off. Under plain Python the "
+    "program stays in float64 until it imports npcompat in NumPy's place and switches float64 off."
+)
 
 
 @contextmanager
-def trace_float64(*packages: str) -> Iterator[Trace]:
+def trace_float64(*packages: str) -> Iterator["Trace"]:
     """Find where double comes from, in the instrumented code that a block runs.
 
     In the block float64 is off, but instrumented operators and methods do not narrow.
@@ -85,23 +55,32 @@ def trace_float64(*packages: str) -> Iterator[Trace]:
     ...     my_solver.step()
     >>> assert not trace.origins, trace  # doctest: +SKIP
     """
-    selection = Selection(packages, rewriter=TracingRewriter)
+    from npcompat._instrument.trace_record import Trace
+
+    options = Options(packages, traces=True)
     trace = Trace()
-    with Instrumentation(selection) if packages else nullcontext(), allow_float64(False):
+    with Instrumentation(options) if packages else nullcontext(), allow_float64(False):
         TRACES.append(trace)
         try:
             yield trace
         finally:
             TRACES.remove(trace)
-    if not Original.any_made:
+    if not any_instrumented():
         raise RuntimeError(
             "trace_float64 sees instrumented code only, and there is none: name the packages, "
             "or use instrument() or pytest's --float64-packages"
         )
 
 
-def trace_program(program: Program, packages: tuple[str, ...], as_json: bool) -> bool:
+def trace_program(program: Program, options: Options, as_json: bool) -> bool:
     """Run `program` under a trace, report as the process ends, and return whether any was found."""
+    import json
+    import shutil
+    import tempfile
+    from pathlib import Path
+
+    from npcompat._instrument.trace_record import Trace
+
     spool, process, stream = Path(tempfile.mkdtemp(prefix="npcompat-")), os.getpid(), sys.stderr
     trace = Trace(spool)
 
@@ -110,21 +89,26 @@ def trace_program(program: Program, packages: tuple[str, ...], as_json: bool) ->
         if os.getpid() != process:
             return
         try:
-            if Original.any_made:  # or else Python has said why the program could not start
-                rows = {"origins": [asdict(origin) for origin in trace.origins]}
+            if any_instrumented():  # or else Python has said why the program could not start
+                origins = [asdict(origin) for origin in trace.origins]
+                assumed = _ASSUMED if trace.replaced_numpy else None
+                text = f"{trace}\n{assumed}" if assumed and not origins else str(trace)
                 with suppress(AttributeError, OSError, ValueError):  # replaced or closed
                     sys.stdout.flush()
-                print(json.dumps(rows) if as_json else trace, file=stream)
+                print(
+                    json.dumps({"origins": origins, "assumed": assumed}) if as_json else text,
+                    file=stream,
+                )
         finally:
             shutil.rmtree(spool, ignore_errors=True)
 
     TRACES.append(trace)
     try:
-        run(program, Selection(packages, own_modules=True, rewriter=TracingRewriter), False)
+        run(program, replace(options, traces=True), False)
     except SystemExit as stop:
         if stop.code not in (None, 0):
             raise
     wait_for_threads()
-    if not Original.any_made:
+    if not any_instrumented():
         raise SystemExit(f"npcompat: {NOTHING_INSTRUMENTED}")
     return bool(trace.origins)

@@ -5,47 +5,38 @@ anything of the user's, so one more item in that data can set them up.
 """
 
 import functools
-import runpy
-import sys
+import os
+import pickle
 from collections.abc import Callable
-from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from npcompat._instrument import origins
-from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.loading import FINDER, Selection
+from npcompat._instrument.loading import HOOKS
+from npcompat._instrument.options import Options
+from npcompat._instrument.runtime import origins
 from npcompat._policy import is_allow_float64, set_allow_float64
 
+#: A fork server gets no such data, so it finds its own in this environment variable.
+FOR_SERVER = "_NPCOMPAT_FORK_SERVER"
 
-def activate(selection: Selection) -> None:
-    """Instrument what `selection` covers from now on, here and in workers."""
-    FINDER.add(selection)
+
+def activate(options: Options) -> None:
+    """Instrument what `options` cover from now on, here and in workers."""
+    HOOKS.add(options)
 
 
 class _Inheritance:
     def __reduce__(self) -> tuple[Callable[..., None], tuple[Any, ...]]:
-        return _inherit, (FINDER.selections, is_allow_float64(), origins.TRACES)
+        return _inherit, (HOOKS.active, is_allow_float64(), origins.TRACES)
 
 
-def _inherit(selections: list[Selection], allow: bool, traces: list[origins.Trace]) -> None:
+def _inherit(active: list[Options], allow: bool, traces: list[origins.Record]) -> None:
     set_allow_float64(allow)
     origins.TRACES[:] = traces
-    for selection in selections:
-        activate(selection)
-        if selection.own_modules and "multiprocessing.spawn" in sys.modules:
-            # A script is run again by its path, which no import hook sees.
-            run_path = functools.partial(_run_path, selection)
-            spawn: Any = sys.modules["multiprocessing.spawn"]
-            spawn.runpy = SimpleNamespace(run_module=runpy.run_module, run_path=run_path)
-
-
-def _run_path(selection: Selection, path: str, run_name: str) -> dict[str, Any]:
-    module = sys.modules[run_name] = ModuleType(run_name)
-    module.__file__ = path
-    with open(path, "rb") as file:
-        source = file.read()
-    exec(compile_source(source, path, selection.rewriter), vars(module))
-    return vars(module)
+    from_server = list(HOOKS.active)
+    for options in active:
+        activate(options)
+    for options in from_server:
+        HOOKS.remove(options)
 
 
 def _send_inheritance(spawn: Any) -> None:
@@ -54,20 +45,36 @@ def _send_inheritance(spawn: Any) -> None:
     @functools.wraps(describe_parent)
     def get_preparation_data(*args: Any, **kwargs: Any) -> Any:
         data = describe_parent(*args, **kwargs)
-        return {**data, "npcompat": _Inheritance()} if FINDER.selections else data
+        return {**data, "npcompat": _Inheritance()} if HOOKS.active else data
 
     spawn.get_preparation_data = get_preparation_data
 
 
-def _preload_nothing(forkserver: Any) -> None:
-    # The server has no instrumentation, so it must leave the main module to each worker.
-    forkserver.set_forkserver_preload([])
+def _instrument_server(forkserver: Any) -> None:
+    """Make the fork server set itself up before it preloads anything."""
+    server = forkserver._forkserver
+    start = server.ensure_running
+
+    def ensure_running() -> None:
+        wanted = server._preload_modules
+        if HOOKS.active and server._forkserver_pid is None:
+            # The server would run the main module before all others, so each worker runs it.
+            names = [name for name in wanted if name != "__main__"]
+            server._preload_modules = [f"{__package__}.fork_server", *names]
+            os.environ[FOR_SERVER] = pickle.dumps(_Inheritance()).hex()
+        try:
+            start()
+        finally:
+            server._preload_modules = wanted
+            os.environ.pop(FOR_SERVER, None)
+
+    server.ensure_running = forkserver.ensure_running = ensure_running
 
 
-FINDER.adapters.update(
+HOOKS.adapters.update(
     {
         "multiprocessing.spawn": _send_inheritance,
-        "multiprocessing.forkserver": _preload_nothing,
+        "multiprocessing.forkserver": _instrument_server,
         "joblib.externals.loky.backend.spawn": _send_inheritance,
         "loky.backend.spawn": _send_inheritance,
     }

@@ -1,5 +1,6 @@
 """Running pieces of source, in this process and as commands."""
 
+import builtins
 import os
 import subprocess
 import sys
@@ -7,18 +8,21 @@ from textwrap import dedent
 
 import numpy
 
-from npcompat._instrument.compiler import compile_source
-from npcompat._instrument.statements import Rewriter
+from npcompat._instrument import Options, compile_source
+from npcompat._instrument.rewriting.nodes import HIDDEN
+
+ORDINARY, TRACING, MARKED = Options(), Options(traces=True), Options(mark_all=True)
 
 
-def execute(source, rewriter=Rewriter, **names):
-    """Run `source`, instrumented unless `rewriter` is None, and return its variables."""
+def execute(source, options=ORDINARY, **names):
+    """Run `source`, instrumented unless `options` is None, and return its variables."""
     source = dedent(source).encode()
-    if rewriter:
-        code = compile_source(source, "<program>", rewriter)
-    else:
+    code = compile_source(source, "<program>", options)
+    if not options:
         code = compile(source, "<program>", "exec")
-    names = {"__name__": "program", "real": numpy, **names}
+    # The hidden names that are always there; tests look out for any others.
+    hidden = {name: getattr(builtins, name) for name in HIDDEN}
+    names = {"__name__": "program", "real": numpy, **hidden, **names}
     exec(code, names)
     return names
 
@@ -34,9 +38,9 @@ SETTINGS = {
 }
 
 
-def evaluate(expression, setting="function", rewriter=Rewriter, **names):
+def evaluate(expression, setting="function", options=ORDINARY, **names):
     source = "import numpy as np\n" + SETTINGS[setting].format(expression)
-    return execute(source, rewriter, **names)["result"]
+    return execute(source, options, **names)["result"]
 
 
 def write(folder, files):

@@ -37,7 +37,7 @@ NEW_RESULTS = [
 @pytest.mark.parametrize("expression", NEW_RESULTS)
 def test_new_results_are_single_when_off_and_numpys_when_on(expression):
     names = {"x64": numpy.array([0.1, -0.7]), "ints": numpy.array([3, 7])}
-    theirs = evaluate(expression, rewriter=None, **names)
+    theirs = evaluate(expression, options=None, **names)
     assert repr(evaluate(expression, **names)) == repr(theirs)
     with allow_float64(False):
         off = evaluate(expression, **names)

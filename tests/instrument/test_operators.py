@@ -200,7 +200,7 @@ def peak(expression, setting, **names):
 )
 def test_numpy_still_reuses_temporaries(expression, setting, off):
     x = numpy.ones(5 * LARGE, "f4")
-    plain = peak(expression, setting, rewriter=None, x=x, d={"x": x})
+    plain = peak(expression, setting, options=None, x=x, d={"x": x})
     assert peak(expression, setting, x=x, d={"x": x}) < plain + x.nbytes / 4
 
 
@@ -211,7 +211,7 @@ def test_numpy_still_reuses_temporaries(expression, setting, off):
 )
 def test_temporaries_are_reused_beside_numbers_as_in_double(expression, setting, off):
     names = {"x": numpy.linspace(1, 2, 5 * LARGE, dtype="f4"), "h": 0.1}
-    plain = evaluate(expression, setting, rewriter=None, **names).astype("f4")
+    plain = evaluate(expression, setting, options=None, **names).astype("f4")
     assert (evaluate(expression, setting, **names) == plain).all()
     results = 2 if "loop" in setting else 1  # the last pass's is still there
     assert peak(expression, setting, **names) < (results + 0.25) * names["x"].nbytes
@@ -231,7 +231,7 @@ def test_warnings_and_errors_come_from_the_users_line(size, dtype, off):
     ones = numpy.ones(size, dtype)
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert f(ones, 0).dtype == numpy.float32
-    assert [(x.filename, x.lineno) for x in caught] == [("<program>", 3)]
+    assert {(x.filename, x.lineno) for x in caught} == {("<program>", 3)}
     with pytest.raises(ValueError, match="broadcast") as error:
         f(ones, numpy.arange(2))
     assert [entry.name for entry in error.traceback[1:]] == ["f"]

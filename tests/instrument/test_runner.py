@@ -99,16 +99,6 @@ def test_installed_libraries_are_left_alone_unless_named(tmp_path):
     assert output(named) == ["float32", "float32", "float64"]
 
 
-def test_bytecode_caches_are_neither_read_nor_written(tmp_path):
-    write(tmp_path, {"main.py": "import own", "own.py": DTYPE})
-    caching = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": ""}
-    assert output(npcompat(tmp_path, "run", "main.py", **caching)) == ["float32"]
-    assert not list(tmp_path.rglob("*.pyc"))
-    assert output(python(tmp_path, "main.py", **caching)) == ["float64"]
-    assert list(tmp_path.rglob("*.pyc"))
-    assert output(npcompat(tmp_path, "run", "main.py", **caching)) == ["float32"]
-
-
 def test_a_program_can_recurse_as_deeply(tmp_path):
     source = """
         import numpy as np

@@ -8,17 +8,12 @@ import warnings
 import numpy
 import pytest
 
-from npcompat._compare.probes import RECORDER
-from npcompat._compare.rewriting import RecordingRewriter
-from npcompat._instrument.statements import Rewriter
-from npcompat._instrument.tracing import TracingRewriter
-from tests.instrument.programs import execute
+from tests.instrument.programs import MARKED, ORDINARY, TRACING, execute
 
 
-@pytest.fixture(params=[Rewriter, TracingRewriter, RecordingRewriter])
-def rewriter(request, off):
-    yield request.param
-    RECORDER.__init__()
+@pytest.fixture(params=[ORDINARY, TRACING, MARKED], ids=["ordinary", "tracing", "marked"])
+def options(request, off):
+    return request.param
 
 
 PROGRAMS = {
@@ -170,8 +165,8 @@ PROGRAMS = {
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
-def test_programs_behave_as_they_do_in_python(name, rewriter):
-    assert execute(PROGRAMS[name], rewriter)["result"] == execute(PROGRAMS[name], None)["result"]
+def test_programs_behave_as_they_do_in_python(name, options):
+    assert execute(PROGRAMS[name], options)["result"] == execute(PROGRAMS[name], None)["result"]
 
 
 class Logged:
@@ -233,24 +228,24 @@ def random_program(rng):
     )
 
 
-def events_of(source, rewriter):
+def events_of(source, options):
     log = []
     try:
-        execute(source, rewriter, a=Logged(log, "a"), b=Logged(log, "b"), n=3, g=1.0, row=[1.5, 2])
+        execute(source, options, a=Logged(log, "a"), b=Logged(log, "b"), n=3, g=1.0, row=[1.5, 2])
     except (AttributeError, TypeError) as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         log.append((frame.filename, frame.lineno, frame.colno, frame.end_colno))
     return log
 
 
-def test_everything_is_evaluated_once_and_in_order(rewriter):
+def test_everything_is_evaluated_once_and_in_order(options):
     rng = random.Random(0)
     for _ in range(150):
         source = random_program(rng)
-        assert events_of(source, rewriter) == events_of(source, None), source
+        assert events_of(source, options) == events_of(source, None), source
 
 
-def test_a_traceback_has_the_same_lines(rewriter):
+def test_a_traceback_has_the_same_lines(options):
     source = """
         def f(x):
             return (x
@@ -263,17 +258,17 @@ def test_a_traceback_has_the_same_lines(rewriter):
         g(real.ones(2))
     """
 
-    def lines(rewriter):
+    def lines(options):
         with pytest.raises(TypeError) as error:
-            execute(source, rewriter)
+            execute(source, options)
         return [x.lineno for x in traceback.extract_tb(error.tb) if x.filename == "<program>"]
 
-    assert lines(rewriter) == lines(None)
+    assert lines(options) == lines(None)
 
 
-def test_a_syntax_warning_is_given_once(rewriter):
+def test_a_syntax_warning_is_given_once(options):
     with warnings.catch_warnings(record=True, action="always") as caught:
-        execute("def f(x):\n    for i in range(2):\n        x = x * i if x is 1 else x", rewriter)
+        execute("def f(x):\n    for i in range(2):\n        x = x * i if x is 1 else x", options)
     assert [warning.category for warning in caught] == [SyntaxWarning]
 
 

@@ -4,8 +4,7 @@ import tracemalloc
 import numpy
 
 from npcompat import trace_float64
-from npcompat._instrument.tracing import TracingRewriter
-from tests.instrument.programs import execute, npcompat, output, python, write
+from tests.instrument.programs import TRACING, execute, npcompat, output, python, write
 
 PROGRAM = """
     import numpy as np
@@ -81,7 +80,7 @@ def test_workers_and_late_threads_are_traced(tmp_path):
 
 def lines_of(source, **names):
     with trace_float64() as trace:
-        execute(source, TracingRewriter, **names)
+        execute(source, TRACING, **names)
     return {origin.line: origin.count for origin in trace.origins}
 
 
@@ -132,7 +131,7 @@ def test_the_context_manager_instruments_packages_and_never_passes_blindly(tmp_p
 
 def test_memory_does_not_grow_with_the_run():
     source = "def f(n):\n    for _ in range(n):\n        (real.arange(9) / 2)[1:].sum()"
-    f = execute(source, TracingRewriter)["f"]
+    f = execute(source, TRACING)["f"]
     with trace_float64() as trace:
         f(10)
         tracemalloc.start()

@@ -1,112 +1,35 @@
-"""The record of where double comes from, kept while a trace runs."""
+"""Noticing where double comes from, while a trace runs."""
 
-import json
-import linecache
-import os
+import functools
 import sys
 import threading
 import weakref
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
 from itertools import islice
-from pathlib import Path
 from types import BuiltinFunctionType, FrameType, FunctionType, MethodType
-from typing import Any
+from typing import Any, Protocol
 
-import numpy
-from numpy import ndarray
+from numpy import generic, ndarray
 
-from npcompat._instrument.originals import file_of, is_instrumented
-from npcompat._instrument.wording import counted, printable, short_path, size
+from npcompat._instrument.originals import is_instrumented
 from npcompat._narrow import SINGLE_OF
 from npcompat._ownership import is_installed
 from npcompat._policy import current
+from npcompat._types import NUMPY_VALUES
 
-_NUMPY_VALUES = (ndarray, numpy.generic)
 # So many items of a list, tuple or dict are searched for doubles.
 _ITEMS_SEARCHED = 32
+_MOST_WATCHES = 1 << 16
 
 
-@dataclass
-class Origin:
-    """An expression that made double values from operands that were not double."""
+class Record(Protocol):
+    replaced_numpy: bool
 
-    file: str
-    line: int
-    column: int
-    expression: str
-    operands: list[str]
-    dtype: str
-    count: int = 0
-    bytes: int = 0
-
-
-class Trace:
-    """The origins of double that a trace has found so far."""
-
-    def __init__(self, spool: Path | None = None) -> None:
-        self._origins: dict[tuple[object, ...], Origin] = {}
-        self._spool, self._reader = spool, os.getpid()
-        self._process = self._reader
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_origins": {}}
-
-    @property
-    def origins(self) -> list[Origin]:
-        """The origins, those that made the most bytes first."""
-        merged: dict[tuple[object, ...], Origin] = {}
-        rows = [asdict(origin) for origin in list(self._origins.values())]
-        for file in self._spool.glob("*.json") if self._spool else ():
-            rows += json.loads(file.read_bytes())
-        for row in rows:
-            found = Origin(**row)
-            origin = merged.setdefault(
-                (found.file, found.line, found.column, found.expression), found
-            )
-            if origin is not found:
-                origin.count += found.count
-                origin.bytes += found.bytes
-        return sorted(merged.values(), key=lambda x: (-x.bytes, x.file, x.line, x.column))
-
-    def __repr__(self) -> str:
-        origins = self.origins
-        if not origins:
-            return "No origin of float64 was found."
-        lines = [f"float64 comes from {counted(len(origins), 'place')}, the largest first:"]
-        for origin in origins:
-            lines += [
-                "",
-                f"{short_path(origin.file)}:{origin.line}: {printable(origin.expression)}",
-                f"    ({', '.join(origin.operands)}) -> {origin.dtype}, "
-                f"{counted(origin.count, 'time')}, {size(origin.bytes)}",
-            ]
-        return "\n".join(lines)
-
-    def add(self, frame: FrameType, operands: list[str], doubles: list[Any]) -> None:
-        if self._process != os.getpid():
-            self._process, self._origins = os.getpid(), {}
-        code = frame.f_code
-        key = (
-            file_of(code),
-            code.co_firstlineno,
-            code.co_qualname,
-            frame.f_lineno,
-            frame.f_lasti,
-        )
-        if key not in self._origins:
-            self._origins[key] = Origin(*_position(frame), operands, doubles[0].dtype.name)
-        self._origins[key].count += 1
-        self._origins[key].bytes += sum(value.nbytes for value in doubles)
-        if self._spool and self._process != self._reader:
-            # A pool kills its workers without notice, so each keeps its file up to date.
-            draft = self._spool / str(self._process)
-            draft.write_text(json.dumps([asdict(origin) for origin in self._origins.values()]))
-            draft.replace(draft.with_suffix(".json"))
+    def add(self, frame: FrameType, operands: list[str], doubles: list[Any]) -> None: ...
 
 
 #: The traces that are running. Instrumented operators and methods do not narrow during one.
-TRACES: list[Trace] = []
+TRACES: list[Record] = []
 
 # The double arrays that are accounted for, by the id of the array that owns their memory.
 _known: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
@@ -114,29 +37,10 @@ _lock = threading.RLock()
 _latest = threading.local()
 
 
-def _position(frame: FrameType) -> tuple[str, int, int, str]:
-    """Return the file, line, column and text of the expression that `frame` is evaluating."""
-    file = file_of(frame.f_code)
-    first, last, start, end = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
-    first = first or frame.f_lineno
-    lines = [
-        linecache.getline(file, number, frame.f_globals).encode()
-        for number in range(first, (last or first) + 1)
-    ]
-    lines[-1] = lines[-1][:end]  # columns count bytes of UTF-8
-    lines[0] = lines[0][start:]
-    return (
-        file,
-        first,
-        start or 0,
-        " ".join(line.decode(errors="replace").strip() for line in lines),
-    )
-
-
 def _doubles(values: Iterable[Any], depth: int = 2) -> Iterator[Any]:
     for value in values:
         kind = type(value)  # not isinstance, which would wake lazy proxies
-        if issubclass(kind, _NUMPY_VALUES):
+        if issubclass(kind, NUMPY_VALUES):
             if type(value.dtype) in SINGLE_OF:
                 yield value
         elif depth and issubclass(kind, list | tuple | dict):
@@ -156,7 +60,7 @@ def _is_new(value: Any) -> bool:
 
 
 def _describe(value: Any) -> str:
-    return str(value.dtype) if issubclass(type(value), _NUMPY_VALUES) else type(value).__name__
+    return str(value.dtype) if issubclass(type(value), NUMPY_VALUES) else type(value).__name__
 
 
 def _account(doubles: list[Any], operands: list[str] | None) -> None:
@@ -175,13 +79,19 @@ def _account(doubles: list[Any], operands: list[str] | None) -> None:
 
 def observe(operands: tuple[Any, ...], result: Any) -> Any:
     """Account for the result of an operator or an array method, and return it."""
-    _latest.scalar = result if isinstance(result, numpy.generic) else None
+    _latest.scalar = result if isinstance(result, generic) else None
     made = [value for value in _doubles([result]) if _is_new(value)]
     if made:
         given = list(_doubles(operands))
         unexplained = [x for x in given if isinstance(x, ndarray) and _is_new(x)]
         _account(made, [*map(_describe, operands)] if unexplained or not given else None)
         _account(unexplained, None)
+    return result
+
+
+def accounted(result: Any) -> Any:
+    """Return the result of a marked expression, which is meant to be double and is no origin."""
+    _account(list(_doubles([result])), None)
     return result
 
 
@@ -222,6 +132,11 @@ class Watch:
             return False  # containers, copies and the like pass on what they were given
         file = getattr(sys.modules.get(name), "__file__", None)
         return isinstance(file, str) and is_installed(file)
+
+
+@functools.lru_cache(maxsize=_MOST_WATCHES)
+def watch(place: str) -> Watch:
+    return Watch()
 
 
 def _module_of(value: Any) -> object:

@@ -1,10 +1,12 @@
 """What `numpy` means in instrumented code: npcompat, but for NumPy's private parts."""
 
+import functools
 import importlib
 import sys
 from types import ModuleType
 from typing import Any
 
+from npcompat._instrument.runtime.origins import TRACES
 from npcompat._mirror import our_name
 from npcompat._wrap import wrapped
 
@@ -16,9 +18,11 @@ def is_numpy(module: str) -> bool:
 def counterpart_module(module: Any) -> Any:
     """Return our mirror of a public NumPy module, and anything else as it is."""
     name = module.__name__ if isinstance(module, ModuleType) else ""
-    return (
-        importlib.import_module(our_name(name)) if is_numpy(name) and "._" not in name else module
-    )
+    if not is_numpy(name) or "._" in name:
+        return module
+    for trace in TRACES:
+        trace.replaced_numpy = True
+    return importlib.import_module(our_name(name))
 
 
 def counterpart(module: str, name: str, value: Any) -> Any:
@@ -37,3 +41,8 @@ def import_all(module: str) -> None:
     namespace, theirs = sys._getframe(1).f_locals, sys.modules[module]
     for name in getattr(theirs, "__all__", None) or [k for k in vars(theirs) if k[0] != "_"]:
         namespace[name] = counterpart(module, name, namespace[name])
+
+
+@functools.cache  # asked only for the few names that an extra pass refers to
+def find(module: str, name: str) -> Any:
+    return getattr(importlib.import_module(module), name)

@@ -1,0 +1,451 @@
+"""The rewriting of operators and calls.
+
+    a * b + c      a * b + c if <all three are scalars> else call(*add(call(*mul(a, b)), c))
+    f(x)           callee(f)(x)
+
+and in a marked statement
+
+    a * b + c      operand(a) * operand(b) + operand(c)
+    f(x)           marked_callee(f)(x)
+"""
+
+import ast
+import zlib
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from npcompat._instrument.rewriting.nodes import FLOAT, INT, RUNTIME, SCALARS, TYPE, At
+from npcompat._instrument.rewriting.survey import Function, Survey
+from npcompat._instrument.runtime import adapters, calls
+
+Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
+
+#: A longer chain of operators would nest too deeply to compile, so only its result is rounded.
+LONGEST_CHAIN = 40
+#: So many expressions of one function get a path for scalars, which triples their size.
+MOST_SCALAR_PATHS = 500
+
+#: The run-time name for each operator that can make double, or that compares.
+OPERATORS: dict[type, str] = (
+    {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.Pow: "pow"}
+    | {ast.FloorDiv: "floordiv", ast.Mod: "mod", ast.MatMult: "matmul"}
+    | {ast.USub: "neg", ast.UAdd: "pos"}
+    | {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
+)
+_BUILTIN_OPERATORS = {"builtins.abs": 1, "builtins.pow": 2, "builtins.divmod": 2}
+_GIVE_PYTHON_NUMBERS = frozenset(
+    [f"builtins.{name}" for name in ("len", "int", "float", "complex", "ord")]
+    + [f"math.{name}" for name in ("sqrt", "exp", "log", "sin", "cos", "atan2", "hypot")]
+)
+_MATH_CONSTANTS = frozenset({"math.pi", "math.e", "math.inf", "math.tau"})
+_EAGER_CONSUMERS = frozenset(
+    [f"builtins.{name}" for name in ("all", "any", "list", "max", "min", "sum", "tuple")]
+    + ["math.fsum"]
+)
+
+
+@dataclass
+class Frame:
+    """The hidden variables of one module, class or function, which are used as a stack."""
+
+    prefix: str = ""
+    depth: int = 0
+    used: set[str] = field(default_factory=set)
+    scalar_paths: int = 0
+
+    def reserve(self) -> str:
+        name = f"__npcompat_{self.prefix}{self.depth}__"  # dunders escape mangling and Enum
+        self.depth += 1
+        self.used.add(name)
+        return name
+
+
+@dataclass(frozen=True)
+class Scope:
+    frame: Frame
+    is_class: bool = False
+    #: The code may run often, so a path for scalars is worth its size.
+    is_hot: bool = False
+    #: Hidden variables may outlive their statement, and expressions may assign them.
+    keeps_hidden: bool = False
+    #: Inside a comprehension's iterable, where Python forbids assignment expressions.
+    in_iterable: bool = False
+    #: Names that no call can rebind.
+    stable: frozenset[str] = frozenset()
+    #: Names that count through a `range`.
+    counters: frozenset[str] = frozenset()
+
+
+class ExpressionRewriter(ast.NodeTransformer):
+    def __init__(
+        self, survey: Survey, filename: str, marked: Container[int], only_marked: bool = False
+    ) -> None:
+        self.survey, self.marked, self.only_marked = survey, marked, only_marked
+        # One namespace can run several sources at once, as nested notebook cells do.
+        self.tag = f"{zlib.crc32(filename.encode(errors='replace')):x}"
+        self.scope = Scope(Frame(f"{self.tag}_"))
+        self._consumed_at_once: ast.expr | None = None
+
+    @contextmanager
+    def within(self, scope: Scope) -> Iterator[None]:
+        outer, self.scope = self.scope, scope
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    def rewrite_fields(self, node: ast.AST, *fields: str) -> None:
+        for name in fields:
+            value = getattr(node, name, None)
+            if isinstance(value, ast.AST):
+                setattr(node, name, self.visit(value))
+            elif type(value) is list:
+                items: list[Any] = []
+                for item in value:
+                    new = self.visit(item) if isinstance(item, ast.AST) else item
+                    items += new if type(new) is list else [new]
+                value[:] = items
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        self.rewrite_fields(node, *node._fields)
+        return node
+
+    def meaning(self, node: ast.expr) -> str | None:
+        return None if self.scope.is_class else self.survey.meaning(node)
+
+    # What is known without running
+
+    def operands(self, node: ast.expr) -> list[ast.expr]:
+        """Return the operands of an operation that the policy concerns, and otherwise none."""
+        if type(node) is ast.BinOp:
+            if type(node.op) in OPERATORS and not (_is_text(node.left) or _is_text(node.right)):
+                return [node.left, node.right]
+        elif type(node) is ast.UnaryOp:
+            if type(node.op) in OPERATORS:
+                return [node.operand]
+        elif type(node) is ast.Compare:
+            if len(node.ops) == 1 and type(node.ops[0]) in OPERATORS:
+                return [node.left, node.comparators[0]]
+        elif type(node) is ast.Call and not node.keywords and _are_counted(node.args):
+            is_operator = _BUILTIN_OPERATORS.get(self.meaning(node.func) or "") == len(node.args)
+            return node.args if is_operator else []
+        return []
+
+    def is_number(self, node: ast.expr) -> bool:
+        """Return whether `node` surely gives one of Python's own numbers."""
+        if type(node) is ast.Constant:
+            return isinstance(node.value, int | float | complex)
+        if type(node) is ast.Name and node.id in self.scope.counters:
+            return True
+        if type(node) is ast.Call and self.meaning(node.func) in _GIVE_PYTHON_NUMBERS:
+            return True
+        if self.meaning(node) in _MATH_CONSTANTS:
+            return True
+        return self._joins(node) and all(map(self.is_number, self.operands(node)[::-1]))
+
+    def _joins(self, node: ast.expr) -> bool:
+        """Return whether `node` is an operation that gives one of the `SCALARS` from others."""
+        if type(node) is ast.Compare or not self.operands(node):
+            return False
+        if type(node) is ast.Call:
+            return self.meaning(node.func) != "builtins.divmod"
+        return not _has_op(node, ast.MatMult) and not _is_long_chain(node)
+
+    def _is_over_names(self, node: ast.expr) -> bool:
+        """Return whether, with scalars in its names, evaluating `node` can change nothing."""
+        if type(node) is ast.Name or type(node) is ast.Constant:
+            return True
+        if self.meaning(node) in _MATH_CONSTANTS:
+            return True
+        return self._joins(node) and all(map(self._is_over_names, self.operands(node)[::-1]))
+
+    def is_fixed(self, node: ast.expr) -> bool:
+        """Return whether `node` can as well be evaluated later, or twice."""
+        if type(node) is ast.Name:
+            return node.id in self.scope.stable or node.id in self.scope.counters
+        return self._is_over_names(node) and self.is_number(node)
+
+    # Operators
+
+    def _visit_operation(self, node: ast.expr) -> ast.AST:
+        if node.lineno in self.marked:
+            return self.marked_operation(node)
+        operands = self.operands(node)
+        if self.only_marked or not operands:
+            return self.generic_visit(node)
+        if _is_long_chain(node):
+            return At(node).ask("settled", self._visit_chain(node, self.visit))  # type: ignore[no-any-return]
+        if type(node) is ast.Compare:
+            if any(type(x) is ast.Constant or self.is_number(x) for x in operands):
+                return self.generic_visit(node)
+        elif all(map(self.is_number, operands[::-1])):
+            return self.generic_visit(node)
+        return self.operation(node)
+
+    visit_BinOp = visit_UnaryOp = visit_Compare = _visit_operation
+
+    def _visit_chain(self, node: ast.expr, rewrite: Any) -> ast.expr:
+        """Rewrite the operands of `a + b + c + ...` in a loop, and leave its operators."""
+        last = link = node
+        while type(link) is ast.BinOp and self.operands(link):
+            last, link = link, link.left
+            last.right = rewrite(last.right)
+        last.left = rewrite(link)  # type: ignore[attr-defined]
+        return node
+
+    def marked_operation(self, node: ast.expr) -> ast.expr:
+        if type(node) is ast.Compare and any(type(op) in OPERATORS for op in node.ops):
+            if all(type(op) in OPERATORS for op in node.ops):  # `is` must get the object itself
+                node.left, *node.comparators = map(self._widened, [node.left, *node.comparators])
+                return node
+        elif type(node) is ast.UnaryOp and self.operands(node):
+            node.operand = self._widened(node.operand)
+            return node
+        elif self.operands(node):
+            return self._visit_chain(node, self._widened)
+        self.generic_visit(node)
+        return node
+
+    def _widened(self, node: ast.expr) -> ast.expr:
+        is_wide = type(node) is ast.Constant or self.is_number(node) or self.operands(node)
+        visited: ast.expr = self.visit(node)
+        return visited if is_wide else At(node).ask("operand", visited)
+
+    def operation(self, node: ast.expr, update: list[ast.expr] | None = None) -> ast.expr:
+        """Rewrite a tree of operators. For an in-place one, `update` starts its preparer's call."""
+        scope, frame = self.scope, self.scope.frame
+        held: dict[str, ast.expr] = {}
+        depth, tree = frame.depth, None
+        if scope.is_hot and frame.scalar_paths < MOST_SCALAR_PATHS:
+            tree = None if _has_op(node, ast.MatMult) else self._over_names(node, held)
+        frame.depth = depth
+        at = At(node)
+        if tree is None:
+            return self._prepared(at, node, [self.visit(x) for x in self.operands(node)], update)
+        frame.scalar_paths += 1
+        # `(hidden := value) is hidden` evaluates each, in order, before any is tested.
+        tests: list[ast.expr] = [
+            at(ast.Compare, at(ast.NamedExpr, at.store(name), value), [ast.Is()], [at.load(name)])
+            for name, value in held.items()
+        ]
+        test = at.joined(ast.And(), [*tests, self._are_scalars(at, tree, bool(held))])
+        # The scalars' path comes last, where Python can still grow a string in place.
+        result: ast.expr = at(
+            ast.IfExp, at(ast.UnaryOp, ast.Not(), test), self._careful(tree, held, update), tree
+        )
+        return result
+
+    def _over_names(self, node: ast.expr, held: dict[str, ast.expr]) -> ast.expr | None:
+        """Return `node` with hidden variables for the operands that are more than a name.
+
+        Their values go into `held`. Evaluating these first, in order, must be what Python does.
+        """
+        operands = self.operands(node)
+        others = [k for k, x in enumerate(operands) if not self._is_over_names(x)]
+        if not others:
+            return node
+        if not self.scope.keeps_hidden or self.scope.in_iterable:
+            return None
+        parts: list[ast.expr] = []
+        for position, operand in enumerate(operands):
+            if position > others[-1] or self.is_fixed(operand):
+                parts.append(operand)
+            elif position == others[-1] and self._joins(operand) and not self.is_number(operand):
+                parts.append(self._over_names(operand, held) or operand)
+            else:
+                value = self.visit(operand)
+                name = self.scope.frame.reserve()
+                held[name] = value
+                parts.append(At(operand).load(name))
+        return _with_operands(node, parts)
+
+    def _untested(self, node: ast.expr) -> list[str]:
+        if type(node) is ast.Name:
+            return [] if self.is_number(node) else [node.id]
+        return [name for operand in self.operands(node) for name in self._untested(operand)]
+
+    def _are_scalars(self, at: At, tree: ast.expr, holds: bool) -> ast.expr:
+        """Return a test of the names in `tree`, starting with the likeliest, quickest case."""
+        types = [at.call(at.load(TYPE), at.load(x)) for x in dict.fromkeys(self._untested(tree))]
+        if not types:
+            return at.constant(True)  # type: ignore[no-any-return]
+        parts = [x for x in ast.walk(tree) if isinstance(x, ast.expr)]
+        # A float32 remainder needs its rule.
+        divides = any(
+            _has_op(x, ast.Mod) or (type(x) is ast.Call and len(x.args) > 1) for x in parts
+        )
+        scalars = at.runtime("PYTHON_SCALARS") if divides else at.load(SCALARS)
+        each = [at(ast.Compare, kind, [ast.In()], [scalars]) for kind in types]
+        alike = types[1:]
+        compares_names = type(tree) is ast.Compare and len(parts) == 3 and alike and not holds
+        if not compares_names:
+            alike = [*alike, at.load(INT if _counts(tree) else FLOAT)]
+        likely = at(ast.Compare, types[0], [ast.Is()] * len(alike), alike)
+        return at.joined(ast.Or(), [likely, at.joined(ast.And(), each)])  # type: ignore[no-any-return]
+
+    def _careful(
+        self, node: ast.expr, held: Container[str], update: list[ast.expr] | None = None
+    ) -> ast.expr:
+        """Return a copy of a tree over names in which every operator is prepared."""
+        if not self.operands(node) or not (update or self._untested(node)):
+            return node
+        at, operands = At(node), [self._careful(x, held) for x in self.operands(node)]
+        # An array that stayed in a hidden variable would be neither reused nor freed.
+        release = None
+        for operand in operands:
+            if type(operand) is ast.Name and operand.id in held:
+                release = at(ast.NamedExpr, at.store(operand.id), release or at.constant(None))
+        return self._prepared(at, node, [*operands, release] if release else operands, update)
+
+    def _prepared(
+        self, at: At, node: ast.expr, arguments: list[ast.expr], update: list[ast.expr] | None
+    ) -> ast.expr:
+        if update:
+            plan = at.call(*update, *arguments)
+        elif isinstance(node, ast.Call):
+            plan = at.call(at.ask("builtin", node.func, at.constant(len(node.args))), *arguments)
+        else:
+            op = node.ops[0] if isinstance(node, ast.Compare) else node.op  # type: ignore[attr-defined]
+            plan = at.ask(OPERATORS[type(op)], *arguments)
+        return at.run(plan)  # type: ignore[no-any-return]
+
+    # Calls, and what acts like one
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        if type(node.func) is ast.Attribute and getattr(node.func.value, "id", "") == RUNTIME:
+            return node  # an extra pass's reference
+        is_marked = node.lineno in self.marked
+        if not is_marked and self.operands(node):
+            return self._visit_operation(node)
+        function, meaning = node.func, self.meaning(node.func)
+        if meaning in _EAGER_CONSUMERS and node.args:
+            self._consumed_at_once = node.args[0]
+        self.generic_visit(node)
+        if self.only_marked and not is_marked:
+            return node
+        is_pair = len(node.args) == 2 and not node.keywords and _are_counted(node.args)
+        if meaning == "builtins.isinstance" and is_pair and calls.may_be_replaced(meaning):
+            return At(node).ask("is_instance", function, *node.args)  # type: ignore[no-any-return]
+        is_sum = is_marked and meaning == "builtins.sum"
+        if meaning and not is_sum and not calls.may_be_replaced(meaning):
+            return node
+        if type(function) is ast.Attribute and _is_text(function.value):
+            return node
+        node.func = At(function).ask("marked_callee" if is_marked else "callee", node.func)
+        if type(function) is ast.Attribute and function.end_lineno != node.lineno:
+            # Python places a method call on the line of the method's name.
+            node.lineno = function.end_lineno or node.lineno
+            node.col_offset = max((function.end_col_offset or 0) - len(function.attr), 0)
+        return node
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.rewrite_fields(node, "value", "slice")
+        if node.lineno in self.marked and type(node.ctx) is ast.Load:
+            node.value = At(node.value).ask("marked_container", node.value)
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        node.value = self.visit(node.value)
+        if node.attr not in adapters.ATTRIBUTES or type(node.ctx) is not ast.Load:
+            return node
+        at = At(node)
+        return at.ask("attribute", node.value, at.constant(node.attr))  # type: ignore[no-any-return]
+
+    # Scopes, and what is not evaluated as an ordinary expression
+
+    def function_scope(self, node: Function) -> Scope:
+        return Scope(
+            Frame(),
+            is_hot=True,
+            keeps_hidden=not self.survey.may_read_namespace(node),
+            in_iterable=self.scope.in_iterable,
+            stable=frozenset(self.survey.variables[node] - self.survey.volatile),
+        )
+
+    def counter(self, loop: ast.For | ast.comprehension, within: Any) -> frozenset[str]:
+        """Return the loop's variable, if all through `within` it is an item of a `range`."""
+        match loop.target, loop.iter:
+            case ast.Name(id=name), ast.Call(func=function) if self.meaning(
+                function
+            ) == "builtins.range" and self.survey.is_bound_once(name, within):
+                return frozenset({name})
+        return frozenset()
+
+    def visit_Lambda(self, node: ast.Lambda) -> ast.AST:
+        self.rewrite_fields(node, "args")
+        with self.within(self.function_scope(node)):
+            self.rewrite_fields(node, "body")
+        return node
+
+    def _visit_comprehension(self, node: Comprehension) -> ast.AST:
+        outer = self.scope
+        # Its assignments land in the enclosing scope, which several live generators would share.
+        is_lazy = type(node) is ast.GeneratorExp and node is not self._consumed_at_once
+        counters = frozenset().union(*(self.counter(x, node) for x in node.generators))
+        inner = replace(
+            outer,
+            is_hot=not outer.is_class,
+            keeps_hidden=outer.keeps_hidden and not is_lazy,
+            counters=counters if is_lazy else counters | outer.counters,
+        )
+        for index, generator in enumerate(node.generators):
+            with self.within(replace(inner if index else outer, in_iterable=True)):
+                self.rewrite_fields(generator, "iter")
+        with self.within(inner):
+            for generator in node.generators:
+                self.rewrite_fields(generator, "ifs")
+            self.rewrite_fields(node, *(name for name in node._fields if name != "generators"))
+        return node
+
+    visit_ListComp = visit_SetComp = visit_DictComp = visit_GeneratorExp = _visit_comprehension
+
+    def _leave(self, node: ast.AST) -> Any:
+        return node
+
+    visit_Name = visit_Constant = visit_arg = visit_TypeAlias = _leave
+    visit_MatchValue = visit_MatchMapping = visit_MatchClass = _leave
+
+
+def _is_text(node: ast.expr) -> bool:
+    is_literal = type(node) is ast.Constant and isinstance(node.value, str | bytes)
+    return is_literal or type(node) is ast.JoinedStr
+
+
+def _are_counted(arguments: list[ast.expr]) -> bool:
+    return ast.Starred not in map(type, arguments)
+
+
+def _has_op(node: ast.expr, op: type[ast.operator]) -> bool:
+    return type(node) is ast.BinOp and type(node.op) is op
+
+
+def _is_long_chain(node: ast.expr) -> bool:
+    for _ in range(LONGEST_CHAIN + 1):
+        if type(node) is not ast.BinOp:
+            return False
+        node = node.left
+    return True
+
+
+def _counts(node: ast.expr) -> bool:
+    """Guess whether `node` works on integers, as `n - 1` does."""
+    match node:
+        case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mod(), right=ast.Constant(value=int())):
+            return type(node.left) is ast.Name or _counts(node.left)
+    return _has_op(node, ast.FloorDiv)
+
+
+def _with_operands(node: ast.expr, operands: list[ast.expr]) -> ast.expr:
+    at = At(node)
+    match node:
+        case ast.BinOp(op=op):
+            result: ast.expr = at(ast.BinOp, operands[0], op, operands[1])
+        case ast.UnaryOp(op=sign):
+            result = at(ast.UnaryOp, sign, operands[0])
+        case ast.Compare(ops=ops):
+            result = at(ast.Compare, operands[0], ops, [operands[1]])
+        case ast.Call(func=function):
+            result = at.call(function, *operands)
+    return result

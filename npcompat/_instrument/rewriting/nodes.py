@@ -1,0 +1,53 @@
+"""Building the nodes of rewritten code, each at the place in the source that it stands for."""
+
+import ast
+from typing import Any
+
+#: The names that `runtime.namespaces` provides.
+HIDDEN = [f"__npcompat{x}__" for x in ("", "_call", "_type", "_int", "_float", "_scalars")]
+RUNTIME, CALL, TYPE, INT, FLOAT, SCALARS = HIDDEN
+
+LOAD, STORE = ast.Load(), ast.Store()
+
+
+class At:
+    """Makes nodes that have the position of `node`."""
+
+    def __init__(self, node: ast.stmt | ast.expr) -> None:
+        self._position: dict[str, Any] = {
+            "lineno": node.lineno,
+            "col_offset": node.col_offset,
+            "end_lineno": node.end_lineno,
+            "end_col_offset": node.end_col_offset,
+        }
+        self._loads: dict[str, ast.Name] = {}
+
+    def __call__(self, kind: type[ast.AST], *fields: Any) -> Any:
+        return kind(*fields, **self._position)
+
+    def load(self, name: str) -> ast.Name:
+        if name not in self._loads:  # shared, as nodes are most of the memory that rewriting takes
+            self._loads[name] = self(ast.Name, name, LOAD)
+        return self._loads[name]
+
+    def store(self, name: str) -> Any:
+        return self(ast.Name, name, STORE)
+
+    def constant(self, value: object) -> Any:
+        return self(ast.Constant, value)
+
+    def call(self, function: ast.expr, *arguments: ast.expr) -> Any:
+        return self(ast.Call, function, list(arguments), [])
+
+    def runtime(self, name: str) -> Any:
+        return self(ast.Attribute, self.load(RUNTIME), name, LOAD)
+
+    def ask(self, name: str, *arguments: ast.expr) -> Any:
+        """Return a call of the run-time function `name`."""
+        return self.call(self.runtime(name), *arguments)
+
+    def run(self, plan: ast.expr) -> Any:
+        return self.call(self.load(CALL), self(ast.Starred, plan, LOAD))
+
+    def joined(self, op: ast.boolop, tests: list[ast.expr]) -> Any:
+        return tests[0] if len(tests) == 1 else self(ast.BoolOp, op, tests)

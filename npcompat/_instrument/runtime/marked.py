@@ -1,0 +1,200 @@
+"""What marked statements do at run time: compute as with float64 on, reading single as double."""
+
+import functools
+import operator
+from collections.abc import Iterator
+from types import BuiltinMethodType, MethodType
+from typing import Any, NamedTuple
+
+import numpy
+from numpy import ndarray
+
+from npcompat._instrument.runtime import calls
+from npcompat._instrument.runtime.imports import is_numpy
+from npcompat._instrument.runtime.operators import PYTHON_SCALARS, Plan
+from npcompat._narrow import DOUBLE_OF, widened
+from npcompat._policy import allow_float64, bind_policy, current
+from npcompat._rules.parameters import Parameter, parameters
+from npcompat._types import NUMPY_VALUES, Arguments, Call, Keywords
+from npcompat._wrap import wrapped
+from npcompat._wrap.function import Function, Indexer
+
+#: Functions and methods that can return a view of an argument, so that a copy would lose writes.
+_VIEWS = """array_split as_strided asanyarray asarray asarray_chkfinite ascontiguousarray
+asfortranarray asmatrix atleast_1d atleast_2d atleast_3d broadcast_arrays broadcast_to compressed
+diag diagonal dsplit expand_dims filled flip fliplr flipud from_dlpack getdata harden_mask hsplit
+imag ix_ masked_array matrix_transpose moveaxis permute_dims ravel real real_if_close require
+reshape rollaxis rot90 sliding_window_view soften_mask split squeeze structured_to_unstructured
+swapaxes transpose trim_zeros unstack vsplit"""
+VIEWS = frozenset(_VIEWS.split())
+# The same for methods alone, and those that read bytes.
+_NEVER_WIDENED_METHODS = frozenset({"byteswap", "conj", "conjugate"})
+# Functions that write into their first argument.
+_WRITERS = frozenset({"at", "copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"})
+# Functions that return their argument, or a view of it, if they find nothing to compute.
+_SOMETIMES_VIEWS = frozenset({"diff", "einsum"})
+_BUILTINS = frozenset(map(id, (abs, divmod, pow, sum)))
+_DEEPEST_LIST = 64  # NumPy's limit on dimensions; a list can contain itself
+# The parts of npcompat that do not compute, and must see the policy as it is.
+_TOOLS = ("_compare", "_fix", "_instrument", "_policy", "_pytest", "_trial")
+_ON = allow_float64(True)
+
+
+def operand(value: Any) -> Any:
+    """Return an operator's operand, in double if it is single and float64 is off."""
+    if type(value) in PYTHON_SCALARS or not issubclass(type(value), NUMPY_VALUES):
+        return value
+    return widened(value) if type(value.dtype) in DOUBLE_OF and not current().allow else value
+
+
+def marked_update(name: str, target: Any, value: Any) -> Plan:
+    """Prepare `target += value`. A scalar is replaced and not written to, so it is an operand."""
+    is_scalar = not isinstance(target, ndarray)
+    return getattr(operator, name), operand(target) if is_scalar else target, operand(value)
+
+
+def _argument(value: Any, depth: int = _DEEPEST_LIST) -> Any:
+    """Widen an argument, which may be a list of arrays."""
+    kind = type(value)
+    if kind is not list and kind is not tuple:
+        return widened(value)
+    if not depth or PYTHON_SCALARS.issuperset(map(type, value)):
+        return value
+    items = [_argument(item, depth - 1) for item in value]
+    return kind(items) if any(map(operator.is_not, items, value)) else value
+
+
+class _Signature(NamedTuple):
+    outputs: range  # the positions of arguments that are written to
+    copy: Parameter
+    copies: bool  # by default
+    may_return_input: bool
+
+
+@functools.lru_cache(maxsize=1024)
+def _signature(function: Any) -> _Signature:
+    name = getattr(function, "__name__", "")
+    out, copy = parameters(function, "out", "copy")
+    if isinstance(function, numpy.ufunc):
+        outputs = range(function.nin, function.nargs)
+    else:
+        outputs = range(1) if name in _WRITERS else range(out.position, out.position + 1)
+    is_masked_array = name == "array" and function is not numpy.array
+    return _Signature(outputs, copy, not is_masked_array, name in _SOMETIMES_VIEWS)
+
+
+def _in_double(function: Call, signature: _Signature, /, *args: Any, **kwargs: Any) -> Any:
+    if not signature.copy.get(args, kwargs, signature.copies):
+        return function(*args, **kwargs)
+    wide: Arguments = tuple(
+        x if position in signature.outputs else _argument(x) for position, x in enumerate(args)
+    )
+    writes_first = signature.outputs == range(1) and not args
+    options: Keywords = {
+        key: x if key == "out" or writes_first else _argument(x) for key, x in kwargs.items()
+    }
+    result = function(*wide, **options)
+    if signature.may_return_input and type(result) is ndarray:
+        copies = [new for new, old in zip(wide, args, strict=True) if new is not old]
+        if any(type(x) is ndarray and numpy.may_share_memory(result, x) for x in copies):
+            return function(*args, **kwargs)
+    return result
+
+
+def _widening(function: Call, like: Any) -> Call:
+    """Return `function`, which takes the arguments of `like`, reading single as double."""
+    if getattr(like, "__name__", "") in VIEWS:
+        return function
+    return functools.partial(_in_double, function, _signature(like))
+
+
+def _with_float64(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    with _ON:
+        return function(*args, **kwargs)
+
+
+def _of_operands(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call a built-in or a polynomial, whose arguments are all operands."""
+    operands = [map(widened, x) if isinstance(x, Iterator) else _argument(x) for x in args]
+    return function(*operands, **kwargs)
+
+
+def marked_callee(function: Any) -> Any:
+    """Return what a marked statement calls in place of `function`."""
+    adapted = calls.adapt(function, marked_callee)
+    if adapted is not function or current().allow:
+        return adapted
+    kind = type(function)
+    if issubclass(kind, Function):
+        if function.on is function.off:
+            return function
+        if type(function.original) is MethodType:  # a generator's, which may call its others
+            return functools.partial(_with_float64, function.on)
+        return _widening(function.on, function.original)
+    if kind is numpy.ufunc:
+        return _widening(function, function)
+    if id(function) in _BUILTINS:
+        return functools.partial(_of_operands, function)
+    if calls.is_array_method(function):
+        return _for_method(function)
+    return _for_other(function)
+
+
+def _for_method(method: Any) -> Call:
+    name, owner = method.__name__, method.__self__
+    if name in VIEWS or name in _NEVER_WIDENED_METHODS or name == "astype":
+        return method  # type: ignore[no-any-return]
+    like = getattr(numpy, name, numpy.copy)
+
+    def unbound(array: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if type(method) is MethodType:
+            return method.__func__(array, *args, **kwargs)
+        # Through `ndarray`, so that `super().sum()` does not come back to the override.
+        home = ndarray if isinstance(array, ndarray) else type(array)
+        return getattr(home, name)(array, *args, **kwargs)
+
+    return functools.partial(_widening(unbound, like), owner)
+
+
+def _is_generator(value: object) -> bool:
+    return any(base.__module__ == "npcompat.random" for base in type(value).__mro__)
+
+
+def _for_other(function: Any) -> Any:
+    """Look at a callable that is neither a wrapper nor a method of an array."""
+    kind = type(function)
+    is_bound = kind is MethodType or kind is BuiltinMethodType
+    if kind is BuiltinMethodType and _is_generator(function.__self__):
+        return functools.partial(_with_float64, function)  # `rand` calls `random_sample`
+    if isinstance(function, numpy.vectorize):
+        return functools.partial(_of_operands, MethodType(numpy.vectorize.__call__, function))
+    home = function if issubclass(kind, type) else kind
+    module = str(home.__module__)
+    if module in ("builtins", "numpy"):
+        module = str(getattr(function, "__module__", None) or module)
+    if is_numpy(module):
+        # NumPy's own function, in a module that is rewritten only where it is kept in double.
+        if not is_bound and isinstance(ours := wrapped(function, "numpy.typing"), Function):
+            return marked_callee(ours)
+        is_polynomial = "poly" in module or isinstance(function, numpy.poly1d)
+        return functools.partial(_of_operands, function) if is_polynomial else function
+    package, _, part = module.partition(".")
+    if package != "npcompat" or part.startswith(_TOOLS) or home is bind_policy:
+        return function
+    with_float64 = functools.partial(_with_float64, function)
+    is_standard = module.startswith("npcompat.array_api") and not is_bound
+    return _widening(with_float64, function) if is_standard else with_float64
+
+
+class _WideIndexer:
+    def __init__(self, indexer: Indexer) -> None:
+        with _ON:
+            self._get = indexer.__getitem__
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._get(_argument(key))
+
+
+def marked_container(value: Any) -> Any:
+    """Return what a marked statement subscripts: `r_` and `mgrid` are calls in all but syntax."""
+    return _WideIndexer(value) if type(value) is Indexer and not current().allow else value

@@ -1,0 +1,362 @@
+"""What instrumented operators do at run time.
+
+A preparer takes the operands and returns a plan: a function and its arguments, which the user's
+own frame then calls. So warnings and tracebacks name the user's line. The parameter `_` receives
+the caller's assignment of None to its hidden variables.
+"""
+
+import builtins
+import operator
+import sys
+from collections import deque
+from functools import partial
+from itertools import starmap
+from types import FunctionType
+from typing import Any
+
+import numpy
+from numpy import ndarray
+
+from npcompat._fast.thresholds import LONG_SUM, SMALL
+from npcompat._instrument.runtime import origins
+from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, settle
+from npcompat._policy import current
+from npcompat._rules.literals import as_single
+from npcompat._types import NUMPY_VALUES, Arguments, Call, DType
+from npcompat._wrap import wrapped
+
+Plan = tuple[Any, ...]
+
+PYTHON_SCALARS = frozenset({bool, int, float, complex, str, bytes})
+#: No operator makes double from these.
+SCALARS = PYTHON_SCALARS | {numpy.float32, numpy.complex64}
+
+#: From this many bytes, NumPy writes a result over an operand that nothing else refers to.
+REUSED_BYTES = 1 << 18
+
+_SEQUENCES = frozenset({list, tuple, range})
+_BUILTINS = PYTHON_SCALARS | _SEQUENCES | {set, frozenset, dict}
+_NUMBERS = frozenset(
+    {bool, int, float, complex}
+    | {numpy.dtype(code).type for code in "?" + numpy.typecodes["AllInteger"] + "efdgFDG"}
+)
+_KNOWN_OPERANDS = (*NUMPY_VALUES, *_SEQUENCES, int, float, complex)
+# From operands that float32 holds, these give in float32 just what double would round to.
+_CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
+_FLOAT32_INTEGERS = 1 << 24
+
+
+def _then(finish: Call, native: Call, operands: Arguments) -> Plan:
+    """Plan `finish(native(*operands))`, with no frame of ours around `native`."""
+    return next, map(finish, starmap(native, (operands,)))
+
+
+def settled(result: Any, operands: Arguments = ()) -> Any:
+    """Apply the policy to an operator's result, unless that is a container or a foreign array."""
+    if not isinstance(result, NUMPY_VALUES) or current().allow:
+        return result
+    return origins.observe(operands, result) if origins.TRACES else settle(result, operands, {})
+
+
+def _kind(value: Any) -> type:
+    return type(value.dtype) if type(value) is ndarray else type(value)
+
+
+def _is_numeric(value: Any) -> bool:
+    return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in _NUMBERS
+
+
+def _references(values: list[Any], position: int) -> int:
+    return sys.getrefcount(values[position])
+
+
+_ALONE = _references([object()], 0)
+
+
+def _is_temporary(operands: list[Any], position: int) -> bool:
+    """Return whether an operand is an array that nothing but `operands` can see."""
+    if type(operands[position]) is not ndarray or _references(operands, position) != _ALONE:
+        return False
+    flags = operands[position].flags
+    return bool(flags.owndata and flags.writeable and not flags.writebackifcopy)
+
+
+def _can_hold_result(array: Any, other: Any) -> bool:
+    """Return whether `array` has the shape and the layout that the result would have."""
+    if type(other) is not ndarray or not other.ndim:
+        return True
+    if other.shape == array.shape and other.strides == array.strides:
+        return True
+    lengths = zip(other.shape[::-1], array.shape[::-1], strict=False)
+    fits = other.ndim <= array.ndim and all(length in (1, whole) for length, whole in lengths)
+    return bool(fits and array.flags.c_contiguous and other.flags.c_contiguous)
+
+
+class _Operator:
+    """One operator, and what it has learnt about the kinds of operand that it has met."""
+
+    def __init__(self, native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> None:
+        self.native, self.ufunc, self.in_place = native, ufunc, in_place
+        self.writes = native is in_place
+        # Its rule does more than round: it keeps a remainder below the divisor.
+        self.has_rule = ufunc in (numpy.remainder, numpy.divmod)
+        # Both are keyed by built-in types and numeric dtypes alone, so they stay small.
+        self.harmless: dict[type, set[type]] = {kind: set(_BUILTINS) for kind in _BUILTINS}
+        self._results: dict[tuple[type, type], DType | None] = {}
+
+    def _result(self, operands: Arguments) -> DType | None:
+        """Return the dtype that NumPy would give plain arrays and numbers, or else None."""
+        left, right = operands[0], operands[-1]
+        kinds = _kind(left), _kind(right)
+        if kinds not in self._results:
+            if not (_is_numeric(left) and _is_numeric(right)) or _BUILTINS.issuperset(kinds):
+                return None
+            dtypes = [
+                getattr(x, "dtype", None) or (numpy.dtype(bool) if type(x) is bool else type(x))
+                for x in operands
+            ]
+            try:
+                dtype = self.ufunc.resolve_dtypes((*dtypes, *[None] * self.ufunc.nout))[-1]
+            except TypeError:  # NumPy's to refuse
+                dtype = None
+            self._results[kinds] = dtype
+            if type(dtype) not in SINGLE_OF and not (self.has_rule and type(dtype) in DOUBLE_OF):
+                self.harmless.setdefault(kinds[0], set()).add(kinds[1])
+        return self._results[kinds]
+
+    def plan(self, *operands: Any) -> Plan:
+        left, right, native = operands[0], operands[-1], self.native
+        if not (isinstance(left, NUMPY_VALUES) or isinstance(right, NUMPY_VALUES)):
+            return native, *operands
+        dtype = self._result(operands)
+        single = SINGLE_OF.get(type(dtype))
+        by_rule = self.has_rule and (single is not None or type(dtype) in DOUBLE_OF)
+        if dtype is not None and single is None and not by_rule:
+            return native, *operands
+        allow = current().allow
+        if self.writes and isinstance(left, ndarray):
+            if by_rule and is_single(left) and not allow:
+                return partial(wrapped(self.ufunc).off, out=left), left, right
+            return native, left, right
+        if not (isinstance(left, _KNOWN_OPERANDS) and isinstance(right, _KNOWN_OPERANDS)):
+            return native, *operands  # another library's operator, or the user's own
+        if origins.TRACES:
+            return _then(partial(origins.observe, operands), native, operands)
+        # Python's complex takes a float64 scalar for one of Python's own numbers.
+        if allow or (type(left) is complex and type(right) is numpy.float64):
+            return native, *operands
+        if by_rule or self._is_worth_a_rule(left, right):
+            return wrapped(self.ufunc).off, *operands
+        if single is not None and self.ufunc.nout == 1:
+            return _then(single.type, native, operands)
+        if self.ufunc.nout > 1:
+            return _then(partial(settle, args=operands, kwargs={}), native, operands)
+        return _then(partial(settled, operands=operands), native, operands)
+
+    def _is_worth_a_rule(self, left: Any, right: Any) -> bool:
+        """Return whether the result is large enough for the fast paths of NumPy's function."""
+        most = left.size if type(left) is ndarray else 1
+        if type(right) is ndarray and (type(left) is not ndarray or left.shape != right.shape):
+            most *= right.size
+        if most <= SMALL or (self.writes and type(left) is list):
+            return False
+        if not all(_is_numeric(x) or type(x) in _SEQUENCES for x in (left, right)):
+            return False
+        try:
+            return self.ufunc.signature is not None or numpy.broadcast(left, right).size > SMALL
+        except ValueError:  # for the operator itself to raise
+            return False
+
+    def plan_large(self, operands: list[Any]) -> Plan:
+        """Plan for operands of which one is a large array. Only the list refers to them here."""
+        if self.in_place is None or not all(map(_is_numeric, operands)):
+            return self.plan(*operands)
+        spare = [
+            position
+            for position in range(0 if self.writes else len(operands))
+            if _is_temporary(operands, position)
+            and _can_hold_result(operands[position], operands[~position])
+        ]
+        if current().allow or origins.TRACES:
+            if spare and not origins.TRACES:
+                return _in_callers_place(self.native), operands
+            return self.plan(*operands)
+        if self.ufunc in _CORRECTLY_ROUNDED:
+            operands = [_beside(x, operands[~position]) for position, x in enumerate(operands)]
+        dtype = self._result(tuple(operands))
+        if dtype is None or type(dtype) in SINGLE_OF or self.has_rule:
+            return self.plan(*operands)
+        # NumPy itself reuses no float32 array beside a Python number, so the choice is made here.
+        out = next((operands[k] for k in spare if operands[k].dtype == dtype), None)
+        if out is None:
+            return self.native, *operands
+        if out is operands[0] and len(operands) == 2:
+            return self.in_place, *operands  # which has NumPy's shortcuts for powers
+        return self.ufunc, *operands, out
+
+
+def _beside(value: Any, other: Any) -> Any:
+    """Return a small NumPy integer as Python's, so that a float32 array needs no cast to double."""
+    is_small = isinstance(value, numpy.integer) and abs(int(value)) <= _FLOAT32_INTEGERS
+    return int(value) if is_small and type(other) is ndarray and other.dtype is FLOAT32 else value
+
+
+# From Python 3.14, NumPy reuses only temporaries that are on the interpreter's own stack.
+_ON_THE_STACK: dict[Call, Call] = {
+    operator.add: lambda operands: operands.pop(0) + operands.pop(),
+    operator.sub: lambda operands: operands.pop(0) - operands.pop(),
+    operator.mul: lambda operands: operands.pop(0) * operands.pop(),
+    operator.truediv: lambda operands: operands.pop(0) / operands.pop(),
+    operator.floordiv: lambda operands: operands.pop(0) // operands.pop(),
+    operator.mod: lambda operands: operands.pop(0) % operands.pop(),
+    operator.pow: lambda operands: operands.pop(0) ** operands.pop(),
+    operator.neg: lambda operands: -operands.pop(),
+    operator.pos: lambda operands: +operands.pop(),
+    builtins.abs: lambda operands: abs(operands.pop()),
+}
+
+
+def _in_callers_place(native: Call) -> Call:
+    """Return `native` as a function of a list, whose frame passes for the user's in a warning."""
+    frame = sys._getframe()
+    while frame.f_globals is globals() and frame.f_back:
+        frame = frame.f_back
+    code = _ON_THE_STACK[native].__code__.replace(
+        co_filename=frame.f_code.co_filename,
+        co_firstlineno=frame.f_lineno,
+        co_name=frame.f_code.co_name,
+    )
+    return FunctionType(code, frame.f_globals)
+
+
+def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> Call:
+    state = _Operator(native, ufunc, in_place)
+    harmless, plan, plan_large = state.harmless, state.plan, state.plan_large
+    only_writes = state.writes and not state.has_rule
+
+    def prepare(left: Any, right: Any, _: None = None) -> Plan:
+        a, b, size = type(left), type(right), 0
+        if a is ndarray:
+            a, size = type(left.dtype), left.nbytes
+            if only_writes and size < REUSED_BYTES:
+                return native, left, right
+        if b is ndarray:
+            b, size = type(right.dtype), size | right.nbytes
+        if size >= REUSED_BYTES:
+            operands = [left, right]
+            del left, right
+            return plan_large(operands)
+        if a in harmless and b in harmless[a]:
+            return native, left, right
+        return plan(left, right)
+
+    return prepare
+
+
+def _unary(native: Call, ufunc: numpy.ufunc) -> Call:
+    state = _Operator(native, ufunc, ufunc)
+    harmless = state.harmless
+
+    def prepare(operand: Any, _: None = None) -> Plan:
+        kind = type(operand)
+        if kind is ndarray:
+            if operand.nbytes >= REUSED_BYTES:
+                operands = [operand]
+                del operand
+                return state.plan_large(operands)
+            kind = type(operand.dtype)
+        return (native, operand) if kind in harmless else state.plan(operand)
+
+    return prepare
+
+
+def _matrix_product() -> Call:
+    short = _binary(operator.matmul, numpy.matmul)
+
+    def prepare(left: Any, right: Any, _: None = None) -> Plan:
+        if type(left) is type(right) is ndarray:
+            if left.size <= LONG_SUM:
+                if left.dtype is right.dtype is FLOAT32:
+                    return operator.matmul, left, right
+            elif is_single(left) and is_single(right) and not current().allow:
+                return wrapped(numpy.matmul).off, left, right  # long sums would drift
+        plan: Plan = short(left, right)
+        return plan
+
+    return prepare
+
+
+def _comparison(native: Call) -> Call:
+    def prepare(left: Any, right: Any, _: None = None) -> Plan:
+        a, b = type(left), type(right)
+        if a is b or a in PYTHON_SCALARS or b in PYTHON_SCALARS:
+            return native, left, right
+        return native, _matched(left, right), _matched(right, left)
+
+    return prepare
+
+
+def _matched(value: Any, other: Any) -> Any:
+    """Round `value` if `other` is single and was once rounded from what `value` holds."""
+    if type(value) in _SEQUENCES:
+        if isinstance(other, NUMPY_VALUES) and is_single(other) and not current().allow:
+            return as_single(value)
+    # In `x == x.max()` the maximum is single, even if `x` came from elsewhere in double.
+    elif (
+        type(other) is numpy.float32
+        and isinstance(value, NUMPY_VALUES)
+        and type(value.dtype) in SINGLE_OF
+        and not current().allow
+    ):
+        with numpy.errstate(all="ignore"):
+            return rounded(value)
+    return value
+
+
+_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
+
+
+def _preparers() -> dict[str, Call]:
+    found = {name: _comparison(getattr(operator, name)) for name in _COMPARISONS}
+    for name, ufunc in {
+        "add": numpy.add,
+        "sub": numpy.subtract,
+        "mul": numpy.multiply,
+        "truediv": numpy.divide,
+        "floordiv": numpy.floor_divide,
+        "mod": numpy.remainder,
+        "pow": numpy.power,
+    }.items():
+        in_place = getattr(operator, f"i{name}")
+        found[name] = _binary(getattr(operator, name), ufunc, in_place)
+        found[f"i{name}"] = _binary(in_place, ufunc, in_place)
+    return found | {
+        "matmul": _matrix_product(),
+        "imatmul": lambda left, right, _=None: (operator.imatmul, left, right),
+        "neg": _unary(operator.neg, numpy.negative),
+        "pos": _unary(operator.pos, numpy.positive),
+    }
+
+
+#: By their names in the `operator` module.
+PREPARERS = _preparers()
+
+_ABS, _DIVMOD = _unary(abs, numpy.absolute), _binary(divmod, numpy.divmod)
+_BUILTIN_PREPARERS = {id(abs): _ABS, id(pow): PREPARERS["pow"], id(divmod): _DIVMOD}
+
+
+def builtin(function: Call, count: int) -> Call:
+    """Return the preparer for `abs`, `pow` or `divmod`, or for whatever has taken its name."""
+    return _BUILTIN_PREPARERS.get(id(function)) or (lambda *given: (function, *given[:count]))
+
+
+def item_update(name: str, container: Any, item: Any, value: Any, _: None = None) -> Plan:
+    """Prepare `container[key] += value`. An array rounds to its own dtype, which may be double."""
+    if (
+        (type(item) is ndarray and item.nbytes >= REUSED_BYTES)
+        or (type(container) is not ndarray and isinstance(container, (list, dict, deque)))
+        or (name == "imod" and is_single(item))
+    ):
+        plan: Plan = PREPARERS[name](item, value)
+        return plan
+    return getattr(operator, name), item, value
