@@ -9,24 +9,10 @@ from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
+from npcompat._names import is_patch, numpy_name, our_name
+
 # What Python itself looks for on a module must not be answered with NumPy's.
 _NEVER_MIRRORED = frozenset({"__path__", "__file__", "__cached__", "__wrapped__"})
-
-
-def _numpy_name(module: str) -> str:
-    return "numpy" + module.removeprefix("npcompat")
-
-
-def our_name(module: str) -> str:
-    return "npcompat" + module.removeprefix("numpy")
-
-
-def is_patch(value: object) -> bool:
-    """Return whether someone else put this in NumPy's module, so that it must not be remembered."""
-    module = str(getattr(value, "__module__", None) or "numpy")
-    package = module.partition(".")[0]
-    is_foreign = package != "numpy" and package not in sys.stdlib_module_names
-    return callable(value) and (is_foreign or module == "unittest.mock")
 
 
 def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None = None) -> None:
@@ -35,7 +21,7 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
     `own` maps a name to where it is found, as "module", "module:attribute", or "module:." for
     the module itself.
     """
-    source_name = source or _numpy_name(name)
+    source_name = source or numpy_name(name)
     theirs, ours, own = importlib.import_module(source_name), vars(sys.modules[name]), own or {}
 
     def attribute(key: str) -> Any:
@@ -122,7 +108,7 @@ class _OtherModules:
         if not name.startswith("npcompat."):
             return None
         try:
-            found = importlib.util.find_spec(_numpy_name(name))
+            found = importlib.util.find_spec(numpy_name(name))
         except ModuleNotFoundError:
             return None
         if found is None:

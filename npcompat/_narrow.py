@@ -8,8 +8,10 @@ from typing import Any, TypeVar, cast
 import numpy
 from numpy import ndarray
 
+from npcompat import _extended
 from npcompat._policy import current
-from npcompat._types import DType
+from npcompat._strides import compact_cast
+from npcompat._types import NUMPY_VALUES, DType
 
 T = TypeVar("T")
 _Done = dict[int, Any]
@@ -29,7 +31,7 @@ _NEVER_DOUBLE = frozenset(
     {bool, int, float, complex, str, bytes, type(None), *numpy.sctypeDict.values()}
     - set(_SINGLE_SCALAR)
 )
-_PLAIN = _NEVER_DOUBLE | {ndarray, list}
+_OWNS_NO_OTHER_ARRAY = _NEVER_DOUBLE | {ndarray, list}
 
 
 def is_single(value: object) -> bool:
@@ -37,10 +39,18 @@ def is_single(value: object) -> bool:
     return type(getattr(value, "dtype", None)) in DOUBLE_OF
 
 
+def double_for(dtype: object) -> DType | None:
+    """Return the double dtype above a single one, float16, bfloat16 or float8; else None."""
+    double = DOUBLE_OF.get(type(dtype))
+    if double is None and isinstance(dtype, numpy.dtype) and dtype.itemsize <= 2:
+        return FLOAT64 if "f" in (dtype.kind, _extended.kind(dtype)) else None
+    return double
+
+
 def widened(value: Any) -> Any:
     """Return a single NumPy array or scalar in double, and anything else as it is."""
-    if isinstance(value, (ndarray, numpy.generic)) and type(value.dtype) in DOUBLE_OF:
-        return value.astype(DOUBLE_OF[type(value.dtype)])
+    if isinstance(value, NUMPY_VALUES) and type(value.dtype) in DOUBLE_OF:
+        return compact_cast(value, DOUBLE_OF[type(value.dtype)])
     return value
 
 
@@ -80,7 +90,7 @@ def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any
             return result
         if result.base is None and not kwargs:
             for argument in args:
-                if argument is result or type(argument) not in _PLAIN:
+                if argument is result or type(argument) not in _OWNS_NO_OTHER_ARRAY:
                     break
                 if type(argument) is ndarray and argument.dtype.hasobject:
                     break

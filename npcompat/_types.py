@@ -16,3 +16,5 @@ Keywords = dict[str, Any]
 Rule = Callable[[Call], Call]
 
 NUMPY_VALUES = (numpy.ndarray, numpy.generic)
+#: The arrays whose every operation is NumPy's own.
+PLAIN_ARRAYS = (numpy.ndarray, numpy.memmap)

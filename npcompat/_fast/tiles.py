@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy
 
-from npcompat._fast.thresholds import TILE
+from npcompat._fast import threads
+from npcompat._fast.float_errors import FloatErrors
+from npcompat._fast.thresholds import DEPTH, PARALLEL, TILE
 from npcompat._types import Array, DType
 
 Index = tuple[slice, ...]
@@ -25,11 +27,11 @@ def tiles(
 ) -> Iterator[Index]:
     """Cover `shape` with tiles of about `size` elements, in C order of their corners.
 
-    Tiles are long in the last axes of `order`, and at least 32 long in axis `deep`.
+    Tiles are long in the last axes of `order`, and at least `DEPTH` long in axis `deep`.
     """
     extent = [1] * len(shape)
     if deep is not None:
-        extent[deep] = min(shape[deep], 32)
+        extent[deep] = min(shape[deep], DEPTH)
         size //= max(extent[deep], 1)
     for axis in reversed(range(len(shape)) if order is None else order):
         start = max(extent[axis], 1)
@@ -48,12 +50,32 @@ def parts(operands: Sequence[Any], index: Index) -> list[Any]:
     return [x[index] if getattr(x, "ndim", 0) else x for x in operands]
 
 
-def filled(shape: Sequence[int], dtype: DType, compute: Callable[[Index], Any]) -> Array:
-    """Return a new array that holds `compute(index)`, rounded, at each tile in turn."""
-    return fill(numpy.empty(shape, dtype), compute)
+def cover(out: Array, write: Callable[[Index], object], size: int = TILE) -> Array:
+    """Call `write` for each tile of `out`, from several threads if it is large."""
+    # A cached tile is too little work for a thread, which would mostly wait for the others.
+    size = max(size, 2 * TILE) if out.size >= PARALLEL else size
+    with FloatErrors() as errors:
+        threads.run(write, tiles(out.shape, memory_order(out), size), out.size)
+    errors.report()
+    return out
 
 
 def fill(out: Array, compute: Callable[[Index], Any]) -> Array:
-    for index in tiles(out.shape, memory_order(out)):
-        out[index] = compute(index)
-    return out
+    """Set each tile of `out` to `compute(index)`, rounded."""
+    return cover(out, lambda index: out.__setitem__(index, compute(index)))
+
+
+def empty_result(inputs: Sequence[Any], dtype: DType) -> Array:
+    """Return an empty array with the shape and layout that a ufunc would give its result."""
+    operands: Any = [x for x in inputs if isinstance(x, numpy.ndarray)]
+    flags: Any = [["readonly"]] * len(operands) + [["writeonly", "allocate", "no_subtype"]]
+    dtypes: Any = [None] * len(operands) + [dtype]
+    return numpy.nditer([*operands, None], ["zerosize_ok"], flags, dtypes).operands[-1]
+
+
+def spread_over(operands: Sequence[Any], out: Array) -> list[Any]:
+    """Return each array broadcast to the shape of `out`, and each scalar as it is."""
+    return [
+        numpy.broadcast_to(x, out.shape) if getattr(x, "shape", ()) not in ((), out.shape) else x
+        for x in operands
+    ]

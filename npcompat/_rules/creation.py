@@ -7,7 +7,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, SINGLE_OF, settle
-from npcompat._rules.general import general, shortcut, single_for
+from npcompat._rules.general import general, single_for
 from npcompat._rules.parameters import parameters
 from npcompat._types import Call, DType, Rule
 
@@ -173,13 +173,6 @@ def spreads(count: int | None = None) -> Rule:
         return call
 
     return rule
-
-
-def _copy(function: Call, a: Any, order: Any = "K") -> Any:
-    return numpy.array(a, SINGLE_OF.get(type(a.dtype)), order=order) if type(a) is ndarray else None
-
-
-copy = shortcut(_copy)
 
 
 def joins(function: Call) -> Call:

@@ -1,17 +1,18 @@
-"""The general rule, and the ways of putting something better in front of it.
+"""The general rule, and the parts from which other rules are built.
 
 A rule takes one of NumPy's functions and returns the function to call when float64 is off.
 """
 
+import sys
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, SINGLE_OF, is_single, settle, widened
+from npcompat._narrow import FLOAT32, SINGLE_OF, double_for, rounded, settle, widened
 from npcompat._policy import bind_policy
 from npcompat._rules.parameters import Parameter, parameters
-from npcompat._types import Arguments, Call, DType, Keywords, Rule
+from npcompat._types import PLAIN_ARRAYS, Arguments, Call, DType, Keywords, Rule
 
 ABSENT: Any = object()
 
@@ -26,28 +27,6 @@ def general(function: Call) -> Call:
         return settle(result, args, kwargs)
 
     return call
-
-
-def shortcut(attempt: Call, otherwise: Rule = general) -> Rule:
-    """Try `attempt(function, *args, **kwargs)` first, which returns None to decline.
-
-    An attempt lists only the parameters that it handles and changes nothing that it is given.
-    So a call that it cannot take goes on to NumPy, which answers or raises its own error.
-    """
-
-    def rule(function: Call) -> Call:
-        fallback = otherwise(function)
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            try:
-                result = attempt(function, *args, **kwargs)
-            except (TypeError, ValueError):
-                result = None
-            return fallback(*args, **kwargs) if result is None else result
-
-        return call
-
-    return rule
 
 
 def as_dtype(spelling: Any) -> DType | None:
@@ -78,10 +57,11 @@ def first_item(value: Any) -> Any:
 
 
 def stacked(value: Any) -> Any:
-    """Return a list of plain single arrays or scalars as one array; anything else as it is."""
+    """Return a list of plain arrays or scalars below double as one array; else `value` itself."""
     if isinstance(value, (list, tuple)):
         item = first_item(value)
-        if is_single(item) and (type(item) is ndarray or isinstance(item, numpy.generic)):
+        is_plain = type(item) in PLAIN_ARRAYS or isinstance(item, numpy.generic)
+        if is_plain and double_for(item.dtype):
             return numpy.asarray(value)
     return value
 
@@ -117,6 +97,13 @@ def in_double(*names: str | int) -> Rule:
     return converts(lambda value: widened(stacked(value)), *names)
 
 
+def rounded_data(value: Any) -> Any:
+    """Return an array, or Python data as an array, in single. Anything else stays as it is."""
+    if type(value) in (list, tuple, float, complex):
+        value = numpy.asarray(value)
+    return rounded(value) if isinstance(value, ndarray) else value
+
+
 def calls_back(callback: int, data: int) -> Rule:
     """For functions that take a callback, which a lazy array runs after the scope has ended."""
 
@@ -132,3 +119,16 @@ def calls_back(callback: int, data: int) -> Rule:
         return call
 
     return rule
+
+
+def reads_variables(function: Call) -> Call:
+    """For `bmat("A, B")`, which looks the names up in its caller's frame."""
+    fallback = general(function)
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and not kwargs and isinstance(args[0], str):
+            caller = sys._getframe(1)
+            args = (args[0], caller.f_locals, caller.f_globals)
+        return fallback(*args, **kwargs)
+
+    return call

@@ -11,6 +11,7 @@ from npcompat._types import Arguments, Keywords
 # NumPy before 2.4 gives these C functions no signature.
 _C_FUNCTIONS = {
     "accumulate": "array axis dtype out",
+    "arange": "start stop step dtype",
     "array": "object dtype",
     "asanyarray": "a dtype",
     "asarray": "a dtype",

@@ -1,92 +1,42 @@
-"""Random draws: NumPy's double stream, rounded a tile at a time, so a seed means the same."""
+"""Random draws: NumPy's double stream, rounded, so that a seed means the same."""
 
-import math
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
-from npcompat._fast.thresholds import TILE
-from npcompat._fast.tiles import Index, fill, filled
 from npcompat._narrow import FLOAT32, FLOAT64, is_single, settle
 from npcompat._policy import allow_float64
-from npcompat._rules.general import ABSENT, as_dtype, converted, converts, general, stacked
-from npcompat._rules.parameters import parameters, positional_names
-from npcompat._rules.tolerances import EPSILON, TOLERANCE
-from npcompat._single.moving import rounded_data
-from npcompat._types import Arguments, Array, Call, Keywords, Rule
+from npcompat._rules.general import ABSENT, as_dtype, converts, general, stacked
+from npcompat._rules.parameters import parameters
+from npcompat._types import Array, Call, Rule
 
+EPSILON = float(numpy.finfo(FLOAT32).eps)
 _BELOW_ONE = numpy.nextafter(numpy.float32(1), numpy.float32(0))
-_NUMBERS = frozenset({int, float})
-_NOT_PARAMETERS = ("self", "size", "dtype", "method", "out")
+# Probabilities whose sum is further than this from 1 are a mistake, however many there are.
+_MOST_DRIFT = 2e-3
 
 
-def _shape(size: Any) -> tuple[int, ...]:
-    """Return the shape that `size` means, or no dimensions if NumPy should judge it."""
-    lengths = size if isinstance(size, (tuple, list)) else (size,)
-    valid = all(isinstance(length, (int, numpy.integer)) and length >= 0 for length in lengths)
-    return tuple(map(int, lengths)) if valid else ()
-
-
-def _is_small_shape(size: Any) -> bool:
-    return type(size) is tuple and _NUMBERS.issuperset(map(type, size)) and math.prod(size) <= TILE
+def is_fillable(target: Any) -> bool:
+    """Return whether `out` is an array that NumPy would fill, were it still double."""
+    if not isinstance(target, ndarray) or target.dtype != FLOAT32:
+        return False
+    return bool(target.flags.writeable and target.flags.forc)
 
 
 def draws(function: Call) -> Call:
-    """For distributions of independent floats, with parameters that broadcast."""
-    names = [name for name in positional_names(function) if name not in _NOT_PARAMETERS]
-    size, dtype, out, *settings = parameters(function, "size", "dtype", "out", *names)
-    plain, first = {"size", *names}, size.position - len(names)
+    """For distributions of floats, whose double stream can also go to a single `out`."""
+    dtype, out = parameters(function, "dtype", "out")
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        count = size.get(args, kwargs)
-        is_few = count <= TILE if type(count) is int else _is_small_shape(count)
-        if is_few and len(args) <= size.position + 1 and (not kwargs or plain.issuperset(kwargs)):
-            return function(*args, **kwargs).astype(FLOAT32)
         target = out.get(args, kwargs)
-        if count is None and not kwargs and _NUMBERS.issuperset(map(type, args[first:])):
-            return function(*args)
-        given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in (int, float)}
-        is_double = as_dtype(dtype.get(args, kwargs, FLOAT64)) == FLOAT64
-        try:
-            arrays = {setting: numpy.asarray(value) for setting, value in given.items()}
-            shape = (
-                numpy.broadcast_shapes(*(array.shape for array in arrays.values()))
-                if arrays
-                else ()
-            )
-            shape = _shape(count) if count is not None else getattr(target, "shape", shape)
-            into_single = is_double and _can_fill(target, shape)
-            tiled = into_single or (is_double and target is None and math.prod(shape) > TILE)
-            if tiled:
-                arrays = {s: numpy.broadcast_to(array, shape) for s, array in arrays.items()}
-        except (TypeError, ValueError):
-            tiled = False
-        if not tiled:
+        if not is_fillable(target) or as_dtype(dtype.get(args, kwargs, FLOAT64)) != FLOAT64:
             return settle(function(*args, **kwargs), args, kwargs)
-
-        def draw(index: Index) -> Any:
-            named = dict(kwargs)
-            placed = size.put(args, named, [part.stop - part.start for part in index])
-            if target is not None:
-                placed = out.put(placed, named, None)
-            for setting, array in arrays.items():
-                placed = setting.put(placed, named, array[index])
-            return function(*placed, **named)
-
-        if target is None:
-            return filled(shape, FLOAT32, draw)
-        fill(target if arrays else target.ravel("K"), draw)  # NumPy fills in memory order
+        args = out.put(args, kwargs, numpy.empty_like(target, FLOAT64, subok=False))
+        target[...] = function(*args, **kwargs)
         return target
 
     return call
-
-
-def _can_fill(target: Any, shape: tuple[int, ...]) -> bool:
-    """Return whether `out` is an array that NumPy would fill, were it still double."""
-    if not isinstance(target, ndarray) or target.dtype != FLOAT32 or target.shape != shape:
-        return False
-    return bool(target.flags.writeable and target.flags.forc)
 
 
 def below_one(then: Rule) -> Rule:
@@ -107,27 +57,28 @@ def below_one(then: Rule) -> Rule:
     return rule
 
 
-unit_interval = below_one(draws)
-
-
-def uniform(function: Call) -> Call:
+def within_range(then: Rule) -> Rule:
     """For draws from [low, high), which must not round to either side of it."""
-    low, high = parameters(function, "low", "high")
-    proceed = draws(function)
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        result = proceed(*args, **kwargs)
-        if type(result) is not ndarray or not result.size:
-            return result
-        start, stop = low.get(args, kwargs, 0.0), high.get(args, kwargs, 1.0)
-        if type(start) in (int, float) and type(stop) in (int, float):
-            least, most = result.item(result.argmin()), result.item(result.argmax())
-            margin = abs(stop) * EPSILON
-            if start <= least and most < stop - margin:
+    def rule(function: Call) -> Call:
+        low, high = parameters(function, "low", "high")
+        proceed = then(function)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            result = proceed(*args, **kwargs)
+            if type(result) is not ndarray or not result.size:
                 return result
-        return _kept_inside(result, numpy.asarray(start, FLOAT64), numpy.asarray(stop, FLOAT64))
+            start, stop = low.get(args, kwargs, 0.0), high.get(args, kwargs, 1.0)
+            if type(start) in (int, float) and type(stop) in (int, float):
+                least, most = result.item(result.argmin()), result.item(result.argmax())
+                if start <= least and most < stop - abs(stop) * EPSILON:
+                    return result
+            start, stop = numpy.asarray(start, FLOAT64), numpy.asarray(stop, FLOAT64)
+            return _kept_inside(result, start, stop)
 
-    return call
+        return call
+
+    return rule
 
 
 def _kept_inside(values: Array, start: Array, stop: Array) -> Array:
@@ -162,39 +113,32 @@ def alias_of(name: str, rule: Rule) -> Rule:
     return lambda _: rule(getattr(numpy.random, name))
 
 
-def _unscoped(function: Call, args: Arguments, kwargs: Keywords) -> Any:
-    # NumPy's method draws through the generator's other methods, which must not round yet.
-    with allow_float64(True):
-        return function(*args, **kwargs)
+def draws_in_double(function: Call) -> Call:
+    """For methods that draw through the generator's other methods, which must not round yet."""
+    return general(allow_float64(True)(function))
 
 
-def vectors(function: Call) -> Call:
-    """For `dirichlet` and `multivariate_normal`, which draw a row for each element of `size`."""
-    size, first, cov, tol = parameters(function, "size", "mean", "cov", "tol")
-    if function.__name__ == "dirichlet":
-        (first,) = parameters(function, "alpha")
+def accepts_rounded_covariance(then: Rule) -> Rule:
+    """For `multivariate_normal`, whose default `tol` is below the noise of a single matrix."""
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        matrix = stacked(cov.get(args, kwargs))
-        if is_single(matrix) and matrix.size and tol.get(args, kwargs, ABSENT) is ABSENT:
-            noise = 4 * EPSILON * len(matrix.ravel()) ** 0.5 * float(numpy.abs(matrix).max())
-            args = tol.put(args, kwargs, max(1e-8, noise))
-        shape, width = _shape(size.get(args, kwargs)), numpy.size(first.get(args, kwargs))
-        # The covariance is factorised anew for each band of rows, so bands are not short.
-        rows, band = math.prod(shape), max(TILE // max(width, 1), 64 * width)
-        if rows <= band:
-            return settle(_unscoped(function, args, kwargs), (), {})
-        out = numpy.empty((rows, width), FLOAT32)
-        for start in range(0, rows, band):
-            args = size.put(args, kwargs, min(band, rows - start))
-            out[start : start + band] = _unscoped(function, args, kwargs)
-        return out.reshape(*shape, width)
+    def rule(function: Call) -> Call:
+        cov, tol = parameters(function, "cov", "tol")
+        proceed = then(function)
 
-    return call
+        def call(*args: Any, **kwargs: Any) -> Any:
+            matrix = stacked(cov.get(args, kwargs))
+            if is_single(matrix) and matrix.size and tol.get(args, kwargs, ABSENT) is ABSENT:
+                noise = 4 * EPSILON * matrix.size**0.5 * float(numpy.abs(matrix).max())
+                args = tol.put(args, kwargs, max(1e-8, noise))
+            return proceed(*args, **kwargs)
+
+        return call
+
+    return rule
 
 
-def _normalised(probabilities: Any) -> Any:
-    """Rescale probabilities whose sum misses 1 by no more than float32's rounding."""
+def _normalised(probabilities: Any, may_fall_short: bool) -> Any:
+    """Rescale probabilities whose sum misses 1 by no more than a float32 sum of them can."""
     try:
         given = numpy.asarray(probabilities)
     except ValueError:
@@ -205,32 +149,29 @@ def _normalised(probabilities: Any) -> Any:
         return probabilities
     wide = given.astype(FLOAT64)
     sums = wide.sum(axis=-1, keepdims=True)
-    error = numpy.abs(sums - 1)
-    if is_single(given):
-        rounded_off = error <= TOLERANCE
-    else:  # possibly made from single data; what NumPy accepts stays bit for bit
-        rounded_off = (error > 1e-12) & (error <= 4 * EPSILON)
-    return (
-        numpy.divide(wide, sums, out=wide, where=rounded_off)
-        if rounded_off.any()
-        else probabilities
-    )
+    drift = min(EPSILON * (8 + given.shape[-1] / 2), _MOST_DRIFT)
+    is_double = not (is_single(given) or (wide.astype(FLOAT32) == wide).all())
+    shortfall = 4 * EPSILON if may_fall_short and is_double else drift
+    # What NumPy accepts as it is stays bit for bit.
+    rounded_off = (abs(sums - 1) > 1e-12) & (1 - shortfall <= sums) & (sums <= 1 + drift)
+    if not rounded_off.any():
+        return probabilities
+    return numpy.divide(wide, sums, out=wide, where=rounded_off)
 
 
-def _choice(function: Call) -> Call:
-    population, size, probabilities = parameters(function, "a", "size", "p")
-    plain = general(function)
+def choice(function: Call) -> Call:
+    (probabilities,) = parameters(function, "p")
+    uniform, weighted = general(function), draws_in_double(function)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        count = size.get(args, kwargs)
-        if count is not None and math.prod(_shape(count)) > TILE:
-            args = converted([population], rounded_data, args, kwargs)
-        if probabilities.get(args, kwargs) is None:
-            return plain(*args, **kwargs)
-        return settle(_unscoped(function, args, kwargs), args, kwargs)
+        p = probabilities.get(args, kwargs)
+        if p is None:
+            return uniform(*args, **kwargs)
+        args = probabilities.put(args, kwargs, _normalised(p, may_fall_short=False))
+        return weighted(*args, **kwargs)
 
     return call
 
 
-choice = converts(lambda p: p if p is None or is_single(p) else _normalised(p), "p", then=_choice)
-multinomial = converts(_normalised, "pvals")
+#: `multinomial` gives what is missing from 1 to the last outcome.
+multinomial = converts(lambda p: _normalised(p, may_fall_short=True), "pvals")

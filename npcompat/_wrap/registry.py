@@ -5,11 +5,8 @@ import sys
 from types import ModuleType
 from typing import Any, NamedTuple
 
-import numpy
-
-from npcompat._mirror import is_patch, our_name
+from npcompat._names import is_patch, our_name
 from npcompat._rules.general import general
-from npcompat._single.ufuncs import elementwise
 from npcompat._standard import EXTENSIONS
 from npcompat._types import Call, Rule
 from npcompat._wrap import table
@@ -61,8 +58,7 @@ def wrapped(original: Any, module: str = "numpy", name: str | None = None) -> An
             return original
         if is_patch(original):
             return Referable(original, original, general(original), our_name(module), name)
-        rule = elementwise if isinstance(original, numpy.ufunc) else general
-        entry = Entry(original, module, name, rule)
+        entry = Entry(original, module, name, general)
     return _wrappers.setdefault(id(original), _wrapper(entry))
 
 

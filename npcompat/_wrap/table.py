@@ -1,5 +1,6 @@
-"""Each NumPy name's treatment when float64 is off. Data only: the rules are in `_single`.
+"""Each NumPy name's treatment when float64 is off. Data only: see `_rules` and `_fast`.
 
+`path.over(rule)` puts a fast path in front of a rule, or of the general one if none is named.
 An object with several names is listed under one. Names that a NumPy version lacks are ignored;
 a function that is not listed gets the general rule, and fails a test until it is classified.
 """
@@ -8,23 +9,41 @@ from typing import Any
 
 import numpy
 
-from npcompat._rules import creation, histograms, random, tolerances
-from npcompat._rules.general import calls_back, general, in_double
-from npcompat._rules.literals import comparison, matches_literals
-from npcompat._single import (
-    contractions,
+from npcompat._fast import (
+    copies,
     covariance,
-    few,
+    cumulative,
     fourier,
-    lapack,
-    moving,
     pointwise,
-    products,
-    ranges,
     reductions,
-    ufuncs,
+    updates,
 )
-from npcompat._single.running import running
+from npcompat._fast import elementwise as fast_elementwise
+from npcompat._fast import products as fast_products
+from npcompat._fast import random as fast_random
+from npcompat._fast import ranges as fast_ranges
+from npcompat._rules import (
+    creation,
+    elementwise,
+    histograms,
+    outputs,
+    products,
+    quantiles,
+    random,
+    ranges,
+    rank,
+    tolerances,
+)
+from npcompat._rules.accumulation import in_double_dtype, on_double_operands
+from npcompat._rules.general import (
+    calls_back,
+    converts,
+    general,
+    in_double,
+    reads_variables,
+    rounded_data,
+)
+from npcompat._rules.literals import comparison, matches_literals
 from npcompat._types import Rule
 
 # NumPy's own object: it makes no floats, works in place, or reads and writes bytes as described.
@@ -58,18 +77,22 @@ def _table(*lines: tuple[Rule | None, str]) -> dict[str, Rule | None]:
 _COMPARISONS = "equal not_equal greater greater_equal less less_equal"
 _SET_OPERATIONS = "in1d intersect1d isin setdiff1d setxor1d union1d"
 
+_PRODUCT = fast_products.product.over(products.product)
+_DRAWS = fast_random.independent_draws.over(random.draws)
+_UNIT_DRAWS = random.below_one(_DRAWS)
+_VECTOR_DRAWS = fast_random.vector_draws.over(random.draws_in_double)
+
 _UFUNCS = _table(
     (
-        ufuncs.elementwise,
+        fast_elementwise.ufunc_call,
         """absolute add arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt ceil conjugate
-        copysign cos cosh deg2rad degrees divide divmod exp2 expm1 fabs float_power floor
-        floor_divide fmax fmin fmod frexp heaviside hypot ldexp log log10 log1p log2 logaddexp
+        copysign cos cosh deg2rad degrees divide divmod exp exp2 expm1 fabs float_power
+        floor floor_divide fmax fmin fmod frexp heaviside hypot ldexp log log10 log1p log2 logaddexp
         logaddexp2 maximum minimum modf multiply negative positive power rad2deg radians reciprocal
         remainder rint sign sin sinh sqrt square subtract tan tanh trunc""",
     ),
-    (ufuncs.exponential, "exp"),
-    (ufuncs.adjacent_floats, "nextafter spacing"),
-    (products.contracts, "matmul matvec vecdot vecmat"),
+    (elementwise.adjacent_floats, "nextafter spacing"),
+    (_PRODUCT, "matmul matvec vecdot vecmat"),
     (comparison, _COMPARISONS),
     (
         AS_IS,
@@ -85,7 +108,7 @@ _MAIN = _table(
     (creation.creates_like("fill_value"), "full"),
     (creation.creates_like("a"), "full_like"),
     (creation.copies, "array"),
-    (creation.copy, "copy"),
+    (copies.copy.over(), "copy"),
     (
         creation.converts_if_asked,
         "asanyarray asarray asarray_chkfinite ascontiguousarray asfortranarray asmatrix require",
@@ -101,55 +124,50 @@ _MAIN = _table(
     (creation.joins, "concatenate hstack row_stack stack vstack"),
     (creation.reads_text, "fromstring"),
     (creation.names_a_type, "common_type"),
-    (ranges.arange, "arange"),
-    (ranges.linspace, "linspace"),
-    (ranges.logspace, "logspace"),
-    (ranges.geomspace, "geomspace"),
-    (ranges.window, "bartlett blackman hamming hanning kaiser"),
-    (ranges.grid, "mgrid ogrid"),
-    (ranges.joined, "c_ r_"),
-    (moving.repeats, "diagflat repeat resize tile tril triu"),
-    (moving.vander, "vander"),
-    (moving.diagonal_matrix, "diag"),
-    (moving.grids, "meshgrid"),
-    (moving.where, "where"),
-    (moving.append, "append"),
-    (moving.replaces_infinity, "nan_to_num"),
-    (moving.stores, "place putmask"),
-    (moving.fills_any_out, "compress take"),
-    (moving.reads_variables, "bmat"),
-    (pointwise.pointwise(), "angle clip fix i0 sinc"),
-    (pointwise.pointwise("x", "p"), "polyval"),
-    (pointwise.rounds, "around round"),
-    (covariance.cov, "cov"),
-    (covariance.corrcoef, "corrcoef"),
-    (ufuncs.outer_product, "outer"),
-    (reductions.sums, "sum"),
-    (reductions.means, "mean"),
-    (few.extreme(numpy.maximum), "amax max"),
-    (few.extreme(numpy.minimum), "amin min"),
-    (reductions.nansum, "nansum"),
-    (reductions.nanmean, "nanmean"),
-    (reductions.spread(root=False), "var"),
-    (reductions.spread(root=True), "std"),
-    (reductions.spread(root=False, skips_nan=True), "nanvar"),
-    (reductions.spread(root=True, skips_nan=True), "nanstd"),
-    (reductions.average, "average"),
-    (reductions.trapezoid, "trapezoid trapz"),
-    (running(numpy.add), "cumsum"),
-    (running(numpy.add, skips_nan=True), "nancumsum"),
-    (running(numpy.multiply, skips_nan=True), "nancumprod"),
-    (running(numpy.multiply), "cumprod"),
-    (
-        reductions.accumulates,
-        "cumulative_prod cumulative_sum nanprod prod trace",
-    ),
-    (reductions.quantile, "nanpercentile nanquantile percentile quantile"),
-    (products.contracts, "dot inner vdot"),
-    (contractions.convolve, "convolve"),
-    (contractions.correlate, "correlate"),
-    (contractions.einsum, "einsum"),
-    (contractions.tensordot, "tensordot"),
+    (ranges.arange(then=fast_ranges.arange.over()), "arange"),
+    (fast_ranges.linspace.over(ranges.ends_in_double("start", "stop")), "linspace"),
+    (fast_ranges.logspace.over(ranges.ends_in_double("start", "stop", "base")), "logspace"),
+    (fast_ranges.geomspace.over(ranges.ends_in_double("start", "stop")), "geomspace"),
+    (fast_ranges.window.over(), "bartlett blackman hamming hanning kaiser"),
+    (ranges.slices(then=fast_ranges.grid.over()), "mgrid ogrid"),
+    (ranges.slices(then=fast_ranges.joined.over()), "c_ r_"),
+    (copies.repeats.over(), "diagflat repeat resize tile tril triu"),
+    (copies.diagonal_matrix.over(), "diag"),
+    (copies.meshgrid.over(), "meshgrid"),
+    (copies.append.over(), "append"),
+    (elementwise.replaces_infinity, "nan_to_num"),
+    (outputs.stores, "place putmask"),
+    (outputs.fills_any_out, "compress take"),
+    (reads_variables, "bmat"),
+    (pointwise.vander.over(), "vander"),
+    (pointwise.where.over(), "where"),
+    (pointwise.in_tiles.over(), "angle fix i0 polyval sinc"),
+    (pointwise.in_tiles.over(), "clip"),
+    (pointwise.round_to_decimals.over(elementwise.rounds), "around round"),
+    (covariance.cov.over(), "cov"),
+    (covariance.corrcoef.over(), "corrcoef"),
+    (fast_elementwise.outer_product.over(), "outer"),
+    (reductions.sum_.over(in_double_dtype), "sum"),
+    (reductions.prod.over(in_double_dtype), "prod"),
+    (reductions.mean.over(in_double_dtype), "mean"),
+    (reductions.nansum.over(in_double_dtype), "nansum"),
+    (reductions.nanmean.over(in_double_dtype), "nanmean"),
+    (reductions.extreme.over(), "amax amin max min nanmax nanmin"),
+    (reductions.ptp.over(), "ptp"),
+    (reductions.variance.over(on_double_operands(0)), "nanstd nanvar std var"),
+    (reductions.average.over(on_double_operands("a", "weights")), "average"),
+    (reductions.trapezoid.over(on_double_operands("y", "x")), "trapezoid"),
+    (on_double_operands("y", "x"), "trapz"),
+    (cumulative.cumulative.over(in_double_dtype), "cumprod cumsum nancumprod nancumsum"),
+    (cumulative.standard_cumulative.over(in_double_dtype), "cumulative_prod cumulative_sum"),
+    (in_double_dtype, "nanprod trace"),
+    (quantiles.ranks_in_double, "nanpercentile nanquantile percentile quantile"),
+    (_PRODUCT, "dot inner"),
+    (fast_products.product.over(products.vdot), "vdot"),
+    (products.convolution, "convolve"),
+    (fast_products.correlate.over(products.convolution), "correlate"),
+    (fast_products.einsum.over(products.einsum), "einsum"),
+    (fast_products.tensordot.over(products.tensordot), "tensordot"),
     (in_double("p", "discont", "period"), "unwrap"),
     (in_double("x", "y", "w"), "polyfit"),
     (calls_back(0, 2), "apply_along_axis"),
@@ -159,13 +177,13 @@ _MAIN = _table(
         matches_literals(0, 1),
         f"allclose array_equal array_equiv digitize isclose searchsorted {_SET_OPERATIONS}",
     ),
-    (matches_literals("x", "xp", then=pointwise.pointwise("x", "xp", "fp")), "interp"),
+    (matches_literals("x", "xp", then=pointwise.in_tiles.over()), "interp"),
     (
         general,
         """bincount block choose column_stack cross delete diff
         dstack ediff1d extract fromfunction genfromtxt gradient imag insert ix_
-        kron loadtxt median minmax nanmax nanmedian nanmin pad partition piecewise poly
-        polyadd polyder polydiv polyint polymul polysub ptp roll roots select sort sort_complex
+        kron loadtxt median minmax nanmedian pad partition piecewise poly
+        polyadd polyder polydiv polyint polymul polysub roll roots select sort sort_complex
         take_along_axis top_k unique unique_all unique_counts unique_inverse unique_values""",
     ),
     (
@@ -185,49 +203,45 @@ _MAIN = _table(
 )
 
 _LINALG = _table(
-    (lapack.cholesky, "cholesky"),
-    (lapack.det, "det"),
-    (lapack.eig, "eig eigvals"),
-    (lapack.eigh, "eigh eigvalsh"),
-    (lapack.inv, "inv"),
-    (lapack.qr, "qr"),
-    (lapack.slogdet, "slogdet"),
-    (lapack.solve, "solve"),
-    (lapack.svd, "svd"),
-    (lapack.svdvals, "svdvals"),
-    (tolerances.cuts_off("rcond"), "lstsq"),
-    (tolerances.cuts_off("rcond", "rtol"), "pinv"),
-    (tolerances.cuts_off("rtol", "tol"), "matrix_rank"),
-    (reductions.norm, "norm"),
-    (reductions.vector_norm, "vector_norm"),
-    (in_double(0), "matrix_norm"),
-    (reductions.accumulates, "trace"),
-    (products.contracts, "matmul vecdot"),
-    (contractions.multi_dot, "multi_dot"),
-    (contractions.tensordot, "tensordot"),
-    (ufuncs.outer_product, "outer"),
+    (rank.decides_rank("rcond"), "lstsq"),
+    (rank.decides_rank("rcond", "rtol"), "pinv"),
+    (rank.decides_rank("rtol", "tol"), "matrix_rank"),
+    (reductions.norm.over(on_double_operands(0)), "norm"),
+    (reductions.vector_norm.over(on_double_operands(0)), "vector_norm"),
+    (on_double_operands(0), "matrix_norm"),
+    (in_double_dtype, "trace"),
+    (_PRODUCT, "matmul vecdot"),
+    (products.multi_dot, "multi_dot"),
+    (fast_products.tensordot.over(products.tensordot), "tensordot"),
+    (fast_elementwise.outer_product.over(), "outer"),
     (creation.views, "diagonal matrix_transpose"),
-    (general, "cond cross matrix_power tensorinv tensorsolve"),
+    # NumPy factorises in double, and float32's own factors would be far from its answers.
+    (
+        general,
+        """cholesky cond cross det eig eigh eigvals eigvalsh inv matrix_power qr slogdet solve svd
+        svdvals tensorinv tensorsolve""",
+    ),
 )
 
 _FFT = _table(
-    (fourier.along_one_axis, "fft hfft ifft ihfft irfft rfft"),
-    (fourier.along_axes, "fft2 fftn ifft2 ifftn irfft2 irfftn rfft2 rfftn"),
-    (ranges.frequencies, "fftfreq rfftfreq"),
-    (general, "fftshift ifftshift"),
+    (fourier.along_one_axis.over(), "fft ifft irfft rfft"),
+    (fourier.along_axes.over(), "fft2 fftn ifft2 ifftn irfft2 irfftn rfft2 rfftn"),
+    (fast_ranges.frequencies.over(in_double("d")), "fftfreq rfftfreq"),
+    (general, "fftshift hfft ifftshift ihfft"),
 )
 
 # The methods of `Generator` and `RandomState`, and the legacy functions.
 DISTRIBUTIONS = _table(
     (
-        random.draws,
+        _DRAWS,
         """beta chisquare exponential f gamma gumbel laplace logistic lognormal noncentral_chisquare
         noncentral_f normal pareto power rayleigh standard_cauchy standard_exponential
         standard_gamma standard_normal standard_t triangular vonmises wald weibull""",
     ),
-    (random.unit_interval, "random random_sample"),
-    (random.uniform, "uniform"),
-    (random.vectors, "dirichlet multivariate_normal"),
+    (_UNIT_DRAWS, "random random_sample"),
+    (random.within_range(_DRAWS), "uniform"),
+    (_VECTOR_DRAWS, "dirichlet"),
+    (random.accepts_rounded_covariance(_VECTOR_DRAWS), "multivariate_normal"),
     (random.choice, "choice"),
     (random.multinomial, "multinomial"),
     (general, "permutation permuted"),
@@ -240,9 +254,9 @@ DISTRIBUTIONS = _table(
 )
 
 _RANDOM = DISTRIBUTIONS | _table(
-    (random.by_dimensions("random_sample", random.unit_interval), "rand"),
-    (random.by_dimensions("standard_normal", random.draws), "randn"),
-    (random.alias_of("random_sample", random.unit_interval), "ranf sample"),
+    (random.by_dimensions("random_sample", _UNIT_DRAWS), "rand"),
+    (random.by_dimensions("standard_normal", _DRAWS), "randn"),
+    (random.alias_of("random_sample", _UNIT_DRAWS), "ranf sample"),
 )
 
 _MASKED = _table(
@@ -256,15 +270,16 @@ _MASKED = _table(
         """atleast_1d atleast_2d atleast_3d diagonal getdata harden_mask ravel reshape soften_mask
         squeeze swapaxes transpose""",
     ),
-    (moving.repeats, "masked_all_like"),
-    (reductions.accumulates, "cumprod cumsum mean prod product sum trace"),
-    (reductions.spread_in_double, "anom anomalies std var"),
-    (in_double("a", "weights"), "average"),
+    (converts(rounded_data, 0), "masked_all_like"),
+    (elementwise.rounds, "around round round_"),
+    (in_double_dtype, "cumprod cumsum mean prod product sum trace"),
+    (on_double_operands(0), "anom anomalies std var"),
+    (on_double_operands("a", "weights"), "average"),
     (in_double("x", "y"), "corrcoef cov"),
     (in_double("x", "y", "w"), "polyfit"),
     (in_double("p", "discont", "period"), "unwrap"),
-    (contractions.masked_product, "dot inner innerproduct"),
-    (contractions.convolve, "convolve correlate"),
+    (products.product, "dot inner innerproduct"),
+    (products.convolution, "convolve correlate"),
     (
         matches_literals(0, 1),
         f"""allclose allequal assert_array_equal masked_equal masked_greater masked_greater_equal
@@ -275,13 +290,13 @@ _MASKED = _table(
     (
         general,
         """absolute add angle append apply_along_axis apply_over_axes arange arccos arccosh arcsin
-        arcsinh arctan arctan2 arctanh around ceil choose clip column_stack compress compress_cols
+        arcsinh arctan arctan2 arctanh ceil choose clip column_stack compress compress_cols
         compress_nd compress_rowcols compress_rows compressed concatenate conjugate copy cos cosh
         diag diagflat diff divide dstack ediff1d exp fabs filled fix_invalid
         flatten_structured_array floor floor_divide fmod fromfunction hsplit hstack hypot log log10
         log2 mask_cols mask_rowcols mask_rows masked_invalid masked_where max maximum median min
         minimum minmax mod mr_ multiply negative outer outerproduct power ptp remainder repeat
-        resize round round_ row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide
+        resize row_stack sin sinh sort sqrt stack subtract take tan tanh true_divide
         unique vander vstack where""",
     ),
     (
@@ -335,7 +350,7 @@ RULES: dict[str, dict[str, Rule | None]] = {
     ),
     "numpy.matlib": _table(
         (creation.creates, "empty eye identity ones zeros"),
-        (moving.repeats, "repmat"),
+        (copies.repeats.over(), "repmat"),
         (random.below_one(general), "rand"),
         (general, "randn"),
     ),
@@ -366,8 +381,12 @@ RULES: dict[str, dict[str, Rule | None]] = {
     "numpy.polynomial.legendre": _series("leg"),
 }
 
-# The operations whose rounding errors pile up over a reduction.
-_PILING = frozenset({"add", "divide", "hypot", "logaddexp", "logaddexp2", "multiply", "subtract"})
+# The methods of the ufuncs that fast paths know.
+_FAST_METHODS = {
+    "reduce": (reductions.ufunc_reduce, "add fmax fmin maximum minimum multiply"),
+    "accumulate": (cumulative.ufunc_accumulate, "add multiply"),
+}
+_ACCUMULATING = frozenset(ufunc.__name__ for ufunc in outputs.COMBINES_UPDATES)
 
 
 def method_rule(operation: Any, method: str) -> Rule | None:
@@ -377,15 +396,13 @@ def method_rule(operation: Any, method: str) -> Rule | None:
         return AS_IS
     if name in _COMPARISONS.split():
         return matches_literals(0, 1) if method == "outer" else AS_IS
+    accumulates = name in _ACCUMULATING
     if not isinstance(operation, numpy.ufunc):
-        return in_double(0) if name in _PILING and method != "outer" else general
+        return on_double_operands(0) if accumulates and method != "outer" else general
     if method == "outer":
-        return ufuncs.outer
-    if name not in _PILING:
-        return AS_IS if method == "at" else general
-    return {
-        "reduce": reductions.add_reduce if name == "add" else reductions.accumulates,
-        "accumulate": running(operation, flattens=False),
-        "reduceat": reductions.accumulates,
-        "at": ufuncs.accumulating_at,
-    }[method]
+        return fast_elementwise.outer_method.over()
+    if method == "at":
+        return updates.dense_updates.over(outputs.combines_updates) if accumulates else AS_IS
+    rule = in_double_dtype if accumulates else general
+    path, names = _FAST_METHODS.get(method, (None, ""))
+    return path.over(rule) if path and name in names.split() else rule

@@ -4,7 +4,6 @@ import numpy
 import pytest
 
 import npcompat as np
-from npcompat._single.optional import scipy_module
 
 ORDER = 200
 
@@ -91,14 +90,6 @@ def test_an_ill_conditioned_system_is_solved_as_well_as_by_numpy():
     a = (u * numpy.geomspace(1, 1e-9, ORDER) @ vh).astype("float32")
     assert_near(*like_numpy("solve", a, a[0]))
     assert_near(*like_numpy("inv", a))
-
-
-def test_with_scipy_large_matrices_are_really_factorised_in_single():
-    if scipy_module("linalg") is None:
-        pytest.skip("SciPy is not installed")
-    a = matrices("float32", ORDER, ORDER)
-    exact = numpy.linalg.svdvals(a.astype(float)).astype("float32")
-    assert (numpy.linalg.svdvals(a) == exact).all() and (np.linalg.svdvals(a) != exact).any()
 
 
 @pytest.mark.parametrize(("rows", "columns", "rank"), [(5, 5, 2), (200, 100, 50), (10**5, 4, 3)])

@@ -9,8 +9,8 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._fast.thresholds import TILE
-from npcompat._fast.tiles import memory_order, parts, tiles
+from npcompat._fast.thresholds import FEW_TIMES, TILE
+from npcompat._fast.tiles import Index, cover, parts
 from npcompat._narrow import FLOAT32
 from npcompat._types import Array
 
@@ -48,7 +48,7 @@ def beside_float32(ufunc: Any, *operands: Any) -> tuple[Any, Any] | None:
     array, other = operands if is_first else operands[::-1]
     if type(array) is not ndarray or array.dtype is not FLOAT32:
         return None
-    if not isinstance(other, (ndarray, numpy.generic)) or other.size * 8 > array.size:
+    if not isinstance(other, (ndarray, numpy.generic)) or other.size * FEW_TIMES > array.size:
         return None
     if (single := _exactly_single(other)) is None:
         return None
@@ -57,22 +57,22 @@ def beside_float32(ufunc: Any, *operands: Any) -> tuple[Any, Any] | None:
 
 def fill_from_integers(ufunc: Any, operands: list[Any], out: Array) -> bool:
     """Fill `out` from one integer array of its shape, and return whether that could be done."""
-    if ufunc not in _CORRECTLY_ROUNDED or out.dtype is not FLOAT32 or not out.size:
+    if ufunc not in _CORRECTLY_ROUNDED or out.dtype is not FLOAT32:
         return False
     wide = [k for k, x in enumerate(operands) if numpy.ndim(x) and x.dtype is not FLOAT32]
     if len(wide) != 1 or (integers := operands[wide[0]]).dtype.kind not in "biu":
         return False
     singles = [x if numpy.ndim(x) else _exactly_single(x) for x in operands]
-    if (
-        any(x is None for x in singles)
-        or _exactly_single(integers.flat[[0, out.size // 2, -1]]) is None
-    ):
+    if any(x is None for x in singles):
         return False
-    for index in tiles(out.shape, memory_order(out), 2 * TILE):
+
+    def write(index: Index) -> None:
         tile, given = out[index], parts(singles, index)
         tile[...], given[wide[0]] = integers[index], tile
         if _is_exact(tile):
             ufunc(*given, tile)
         else:
             tile[...] = ufunc(*parts(operands, index))
+
+    cover(out, write, 2 * TILE)
     return True

@@ -1,0 +1,279 @@
+"""Sums, means, variances, norms, products and extremes of single arrays."""
+
+import math
+from typing import Any
+
+import numpy
+from numpy import ndarray
+
+from npcompat._fast.float_errors import FloatErrors
+from npcompat._fast.folding import fold, product_terms
+from npcompat._fast.layout import Layout, layout_of, valid_axes
+from npcompat._fast.path import DECLINED, FastPath
+from npcompat._fast.summation import as_they_are, is_finite, squares, sums, total
+from npcompat._fast.thresholds import PARALLEL, SMALL
+from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF
+from npcompat._types import PLAIN_ARRAYS, Array, Axes, Call
+
+_add_up: Call = numpy.add.reduce
+_EXTREMES: dict[str, Any] = {
+    **dict.fromkeys(["max", "amax"], numpy.maximum),
+    **dict.fromkeys(["min", "amin"], numpy.minimum),
+    "nanmax": numpy.fmax,
+    "nanmin": numpy.fmin,
+}
+
+
+def _is_small(a: Any, axis: Any = 0) -> bool:
+    """Return whether this is a float32 array that one call in double reduces fastest."""
+    if type(a) is not ndarray or a.dtype is not FLOAT32:
+        return False
+    return 0 < a.size <= (2 * SMALL if axis is None else SMALL)
+
+
+def _large_axes(a: Any, axis: Any, keepdims: Any = False) -> Axes:
+    """Return the axes if this reduces a large single array to a smaller one, or else none."""
+    if type(a) not in PLAIN_ARRAYS or a.size <= SMALL or type(keepdims) is not bool:
+        return ()
+    axes = valid_axes(a, axis) if a.dtype is FLOAT32 or a.dtype is COMPLEX64 else None
+    return axes if axes and any(a.shape[each] > 1 for each in axes) else ()
+
+
+def _view(a: Array, axes: Axes) -> tuple[Layout, Array]:
+    layout = layout_of(axes, a)
+    return layout, layout.view(numpy.asarray(a))
+
+
+def _finished(result: Array | None, axes: Axes, keepdims: bool) -> Any:
+    if result is None:
+        return DECLINED
+    single = result.astype(SINGLE_OF.get(type(result.dtype), result.dtype), copy=False)
+    return single if keepdims else single.squeeze(axes)[()]
+
+
+def _reduce(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
+    axes = _large_axes(a, axis, keepdims)
+    if not axes or (ufunc is not numpy.add and a.dtype is not FLOAT32):
+        return DECLINED
+    if ufunc is numpy.add:
+        return _finished(total(axes, numpy.asarray(a)), axes, keepdims)
+    layout, view = _view(a, axes)
+    with FloatErrors() as errors:
+        (result,) = fold(ufunc, layout, as_they_are, view)
+    # In another order, a product that leaves double's range may not have.
+    if ufunc is numpy.multiply and errors.met("over", "invalid"):
+        return DECLINED
+    errors.report()
+    return _finished(layout.restore(result), axes, keepdims)
+
+
+@FastPath
+def sum_(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    if _is_small(a, axis):
+        return FLOAT32.type(_add_up(a, axis, FLOAT64, None, keepdims))
+    return _reduce(numpy.add, a, axis, keepdims)
+
+
+@FastPath
+def prod(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    return _reduce(numpy.multiply, a, axis, keepdims)
+
+
+@FastPath
+def ufunc_reduce(method: Any, array: Any, /, axis: Any = 0, *, keepdims: Any = False) -> Any:
+    return _reduce(method.__self__, array, axis, keepdims)
+
+
+@FastPath
+def extreme(function: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    ufunc = _EXTREMES[function.__name__]
+    skips_nan = ufunc in (numpy.fmax, numpy.fmin)
+    if type(a) is ndarray and a.dtype is FLOAT32 and not skips_nan:
+        is_one_loop = axis is None and a.size < PARALLEL and a.flags.forc
+        if a.size <= SMALL or is_one_loop:
+            return ufunc.reduce(a, axis, None, None, keepdims)
+    result = _reduce(ufunc, a, axis, keepdims)
+    # NumPy warns of a slice that is all NaN.
+    return (
+        DECLINED if skips_nan and result is not DECLINED and numpy.isnan(result).any() else result
+    )
+
+
+@FastPath
+def ptp(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    largest = _reduce(numpy.maximum, a, axis, keepdims)
+    if largest is DECLINED:
+        return DECLINED
+    return numpy.subtract(largest, _reduce(numpy.minimum, a, axis, keepdims))
+
+
+def _mean(a: Any, axis: Any, keepdims: Any) -> Any:
+    if _is_small(a, axis):
+        small = _add_up(a, axis, FLOAT64, None, keepdims)
+        return FLOAT32.type(small / (a.size // small.size))
+    axes = _large_axes(a, axis, keepdims)
+    result = total(axes, numpy.asarray(a)) if axes else None
+    if result is not None:
+        result /= a.size // result.size
+    return _finished(result, axes, keepdims)
+
+
+@FastPath
+def mean(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    return _mean(a, axis, keepdims)
+
+
+def _without_nan(values: Array) -> Array:
+    missing = numpy.isnan(values)
+    return numpy.where(missing, 0, values) if missing.any() else values
+
+
+def _present_terms(tile: Array) -> list[Array]:
+    return [_without_nan(tile), (tile == tile).astype(FLOAT32)]
+
+
+@FastPath
+def nansum(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    if not (axes := _large_axes(a, axis, keepdims)):
+        return DECLINED
+    layout, view = _view(a, axes)
+    found = sums(layout, lambda tile: [_without_nan(tile)], view)
+    return _finished(layout.restore(found[0]), axes, keepdims) if found else DECLINED
+
+
+@FastPath
+def nanmean(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
+    if not (axes := _large_axes(a, axis, keepdims)):
+        return DECLINED
+    layout, view = _view(a, axes)
+    found = sums(layout, _present_terms, view)
+    if not found or not found[1].all():
+        return DECLINED
+    return _finished(layout.restore(found[0] / found[1]), axes, keepdims)
+
+
+def _small_variance(a: Array, axis: Any, ddof: int, keepdims: Any) -> Any:
+    deviations = a.astype(FLOAT64)
+    totals = _add_up(deviations, axis, None, None, True)
+    count = float(a.size // totals.size)
+    if count <= ddof:
+        return None
+    deviations -= totals / count
+    deviations *= deviations
+    return _add_up(deviations, axis, None, None, keepdims) / (count - ddof)
+
+
+def _large_variance(a: Array, axes: Axes, ddof: int, skips_nan: bool) -> Array | None:
+    layout, view = _view(a, axes)
+    found = sums(layout, _present_terms if skips_nan else as_they_are, view)
+    counts: Any = found[1] if found and skips_nan else layout.terms
+    if not found or not is_finite(found[0]) or numpy.any(counts <= ddof):
+        return None
+
+    def deviations(tile: Array, centre: Array) -> list[Array]:
+        distances = _without_nan(tile - centre) if skips_nan else tile - centre
+        return [distances, squares(layout, distances)]
+
+    # The centre is only a float32, so the distance from it to the mean is taken out again.
+    found = sums(layout, deviations, view, (found[0] / counts).astype(a.dtype))
+    if not found:
+        return None
+    offset, scatter = abs(found[0]), found[1]
+    with numpy.errstate(under="ignore"):
+        return layout.restore(
+            numpy.maximum(scatter - offset / counts * offset, 0) / (counts - ddof)
+        )
+
+
+@FastPath
+def variance(
+    function: Call, a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: Any = False
+) -> Any:
+    """For `var`, `std` and their NaN-skipping forms."""
+    is_root, skips_nan = function.__name__.endswith("std"), function.__name__.startswith("nan")
+    if type(ddof) is not int or ddof < 0:
+        return DECLINED
+    if _is_small(a) and a.ndim and not skips_nan:
+        small = _small_variance(a, axis, ddof, keepdims)
+        return DECLINED if small is None else FLOAT32.type(numpy.sqrt(small) if is_root else small)
+    axes = _large_axes(a, axis, keepdims)
+    result = _large_variance(a, axes, ddof, skips_nan) if axes else None
+    return _finished(
+        numpy.sqrt(result) if is_root and result is not None else result, axes, keepdims
+    )
+
+
+@FastPath
+def average(
+    _: Call, a: Any, axis: Any = None, weights: Any = None, *, keepdims: Any = False
+) -> Any:
+    if weights is None:
+        return _mean(a, axis, keepdims)
+    axes = _large_axes(a, axis, keepdims)
+    if not axes or type(weights) is not ndarray or weights.dtype is not FLOAT32:
+        return DECLINED
+    if weights.shape == a.shape:
+        scale = total(axes, weights)
+    elif axis is not None and len(axes) == 1 and weights.shape == (a.shape[axes[0]],):
+        scale = _add_up(weights, None, FLOAT64)
+        weights = weights.reshape([-1 if each in axes else 1 for each in range(a.ndim)])
+    else:
+        return DECLINED
+    weighted = total(axes, numpy.asarray(a), numpy.broadcast_to(weights, a.shape))
+    if scale is None or weighted is None or not scale.all():
+        return DECLINED
+    return _finished(weighted / scale, axes, keepdims)
+
+
+@FastPath
+def trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> Any:
+    axes = _large_axes(y, axis) if type(axis) is int else ()
+    if not axes or y.shape[axis] <= 2:
+        return DECLINED
+    y, last = numpy.moveaxis(numpy.asarray(y), axis, -1), (y.ndim - 1,)
+    ends = [y[..., 1:], y[..., :-1]]
+    if type(x) is ndarray and x.shape == y.shape[-1:] and x.dtype is FLOAT32:
+        ends += [numpy.broadcast_to(part, ends[0].shape) for part in (x[1:], x[:-1])]
+        dx = 1.0
+    elif x is not None or not isinstance(dx, (float, int, numpy.float32)):
+        return DECLINED
+    layout = layout_of(last, *ends)
+
+    def terms(y1: Array, y0: Array, *places: Array) -> list[Array]:
+        return [product_terms(layout, y1 + y0, places[0] - places[1]) if places else y1 + y0]
+
+    found = sums(layout, terms, *map(layout.view, ends))
+    if not found:
+        return DECLINED
+    return _finished(layout.restore(found[0] * (numpy.float64(dx) / 2)), last, False)
+
+
+def _vector_norm(x: Any, axes: Axes, order: Any, keepdims: bool) -> Any:
+    if not axes or type(order) not in (int, float) or order not in (1, 2):
+        return DECLINED
+    layout, view = _view(x, axes)
+    found = sums(layout, lambda tile: [abs(tile) if order == 1 else squares(layout, tile)], view)
+    if not found:
+        return DECLINED
+    return _finished(
+        layout.restore(found[0] if order == 1 else numpy.sqrt(found[0])), axes, keepdims
+    )
+
+
+@FastPath
+def norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
+    if ord is None and axis is None and keepdims is False and _is_small(x, None):
+        flat = x.astype(FLOAT64).ravel()
+        return numpy.float32(math.sqrt(flat.dot(flat)))
+    axes = _large_axes(x, axis, keepdims)
+    is_frobenius = len(axes) == 2 and isinstance(ord, str) and ord == "fro"
+    if is_frobenius or (ord is None and (axis is None or len(axes) <= 2)):
+        return _vector_norm(x, axes, 2, keepdims)
+    return _vector_norm(x, axes, ord, keepdims) if len(axes) == 1 else DECLINED
+
+
+@FastPath
+def vector_norm(
+    _: Call, x: Any, /, *, axis: Any = None, keepdims: Any = False, ord: Any = 2
+) -> Any:
+    return _vector_norm(x, _large_axes(x, axis, keepdims), ord, keepdims)

@@ -1,0 +1,60 @@
+"""Sums of large single arrays, with the checks that they have stayed inside float32's range."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy
+
+from npcompat._fast.float_errors import FloatErrors
+from npcompat._fast.folding import fold, product_terms
+from npcompat._fast.layout import Layout, layout_of
+from npcompat._narrow import FLOAT32
+from npcompat._types import Array, Axes
+
+_LARGEST, _SMALLEST = (float(getattr(numpy.finfo(FLOAT32), x)) for x in ("max", "smallest_normal"))
+
+
+def as_they_are(*tiles: Array) -> Sequence[Array]:
+    return tiles
+
+
+def is_finite(values: Array) -> bool:
+    return bool(numpy.isfinite(values).all())
+
+
+def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -> list[Array]:
+    """Return the sum of each array of terms, or none if one may have left float32's range."""
+    with FloatErrors() as errors:
+        results = fold(numpy.add, layout, terms, *views)
+        # A term that underflowed is lost, which matters unless the sum is far larger.
+        if errors.met("under") and any(abs(x).min() < _SMALLEST * layout.terms for x in results):
+            return []
+        if all(map(is_finite, results)) or _is_nan_only_by_input(layout, terms, views):
+            return results
+    return []
+
+
+def _is_nan_only_by_input(layout: Layout, terms: Any, views: Sequence[Array]) -> bool:
+    """Return whether the terms are too small to overflow, so that any NaN is the data's own."""
+    if terms is not as_they_are or views[0].dtype is not FLOAT32:
+        return False
+    (sizes,) = fold(numpy.fmax, layout, lambda tile: [abs(tile)], *views)
+    return not (sizes > _LARGEST / layout.terms).any()
+
+
+def total(axes: Axes, *factors: Array) -> Array | None:
+    """Return the sum of an array, or of the product of two of one shape, with its axes kept."""
+    layout = layout_of(axes, *factors)
+    product = functools.partial(product_terms, layout)
+    terms = as_they_are if len(factors) == 1 else lambda a, b: [product(a, b)]
+    found = sums(layout, terms, *map(layout.view, factors))
+    return layout.restore(found[0]) if found else None
+
+
+def squares(layout: Layout, tile: Array) -> Array:
+    """Return terms that add up to the squared magnitudes in a tile."""
+    if tile.dtype.kind == "c":
+        terms: Array = numpy.square(tile.real) + numpy.square(tile.imag)
+        return terms
+    return product_terms(layout, tile, tile)
