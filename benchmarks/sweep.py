@@ -8,7 +8,7 @@ import numpy
 
 import npcompat
 from benchmarks.timing import Contender, duration, print_table, race
-from tests.calls import CALLS, SMALL_ONLY, names_for
+from conformance.calls import CALLS, SMALL_ONLY, names_for
 
 # A call that is quicker than this on a million elements never looks at them.
 TOUCHES_DATA = 1e-4

@@ -85,7 +85,7 @@ def test_commands_from_start_to_end(page, tmp_path):
                 command, _, expected = step.partition("\n")
                 options = {"cwd": tmp_path, "env": environment, "text": True}
                 run = subprocess.run(command, shell=True, capture_output=True, **options)
-                printed = run.stdout + (run.stderr if " trace " in command else "")
+                printed = run.stdout + (run.stderr if re.search(" (trace|fix) ", command) else "")
                 assert doctest.OutputChecker().check_output(expected, printed, FLAGS), run
                 assert run.returncode == ("does not survive" in expected), run
 

@@ -7,8 +7,8 @@ import numpy
 import pytest
 
 import npcompat
+from conformance.calls import CALLS, SMALL_ONLY, find, names_for
 from npcompat._wrap import table
-from tests.calls import CALLS, SMALL_ONLY, find, names_for
 
 SMALL, LARGE = 16, 140_000
 Outcome = namedtuple("Outcome", "leaves layout inputs warnings state")

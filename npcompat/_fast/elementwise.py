@@ -64,7 +64,8 @@ def ufunc_call(ufunc: Any) -> Call:
                     if type(result) is ndarray and result.dtype is FLOAT32:
                         return result
                     return settle(result, (), kwargs)
-                if a.dtype is FLOAT32 is b.dtype and numpy.broadcast(a, b).size < PARALLEL:
+                size = a.size if a.shape == b.shape else _result_size((a, b))
+                if a.dtype is FLOAT32 is b.dtype and size < PARALLEL:
                     return ufunc(a, b)
             elif a.dtype is FLOAT32 and type(b) in _WEAK and a.size < PARALLEL:
                 return ufunc(a, b)

@@ -20,7 +20,7 @@ from npcompat._types import Array, Axes
 
 _ONES = numpy.ones(ROW, FLOAT32)
 # Equal terms add up exactly in fours, and no four float32 factors can leave double's range.
-_FACTORS = 4
+_FEW = 4
 
 
 def fold(
@@ -101,19 +101,27 @@ def _fold_block(ufunc: Any, block: Array, may_regroup: bool = True) -> Array:
         return extremes[:, None]
 
     # The terms of a run lie far apart, so that NumPy's inner loop is long.
-    run = min(length, _FACTORS if is_product else RUN)
+    run = min(length, _FEW if is_product else RUN)
     whole = length - length % run
     runs = block[:, :whole].reshape(outer, run, -1, inner)
     if not by_blas:
         shorter = ufunc.reduce(runs, 1)
     elif runs.strides[2] == inner * runs.itemsize or inner < SHORT_ROW:
-        shorter = (_ONES[:run] @ runs.reshape(outer, run, -1)).reshape(outer, -1, inner)
+        shorter = _add_rows(runs.reshape(outer, run, -1)).reshape(outer, -1, inner)
     else:
-        shorter = _ONES[:run] @ runs.swapaxes(1, 2)
+        shorter = _add_rows(runs.swapaxes(1, 2))
     result = _fold_block(ufunc, shorter, may_regroup=not is_product)
     if whole < length:
         result = ufunc(result, _fold_block(ufunc, block[:, whole:], not is_product))
     return result
+
+
+def _add_rows(rows: Array) -> Array:
+    """Add up along the last axis but one."""
+    if rows.shape[-2] == RUN:
+        rows = _ONES[:_FEW] @ rows.reshape(*rows.shape[:-2], -1, _FEW, rows.shape[-1])
+    sums: Array = _ONES[: rows.shape[-2]] @ rows
+    return sums
 
 
 def _in_one_call(ufunc: Any, block: Array) -> Array:

@@ -3,7 +3,6 @@
 Each extension passes a call that NumPy understands on untouched, so errors stay NumPy's own.
 """
 
-from inspect import Parameter
 from typing import Any
 
 import numpy
@@ -21,10 +20,7 @@ def clip(function: Call) -> Call:
             args += (kwargs.pop("max", None),)
         return function(*args, **kwargs)
 
-    known = parameters_of(function)
-    bounds = [known[name].replace(kind=Parameter.POSITIONAL_OR_KEYWORD) for name in ("min", "max")]
-    aliases = [known[name].replace(kind=Parameter.KEYWORD_ONLY) for name in ("a_min", "a_max")]
-    return signed(call, function, [known["a"], *bounds, known["out"], *aliases, known["kwargs"]])
+    return signed(call, function, parameters_of(function).values())
 
 
 def frequencies(function: Call) -> Call:

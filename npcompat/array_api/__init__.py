@@ -13,7 +13,7 @@ _MODULES = {
     "array_api_compat.numpy": "count_nonzero",
     "npcompat._standard.inspection": "__array_api_version__ __array_namespace_info__",
     "npcompat.array_api._elementwise": "acosh clip expm1 floor_divide pow sign tanh",
-    "npcompat.array_api._functions": "argsort finfo repeat searchsorted sort",
+    "npcompat.array_api._functions": "argsort astype finfo repeat searchsorted sort",
     "npcompat.array_api.fft:.": "fft",
     "npcompat.array_api.linalg:.": "linalg",
 }

@@ -11,7 +11,7 @@ from npcompat.array_api._elementwise import (
     sign as sign, tanh as tanh
 )
 from npcompat.array_api._functions import (
-    argsort as argsort, finfo as finfo, repeat as repeat, searchsorted as searchsorted,
+    argsort as argsort, astype as astype, finfo as finfo, repeat as repeat, searchsorted as searchsorted,
     sort as sort
 )
 from numpy import *
@@ -23,7 +23,7 @@ from npcompat.array_api._elementwise import (
     sign as sign, tanh as tanh
 )
 from npcompat.array_api._functions import (
-    argsort as argsort, finfo as finfo, repeat as repeat, searchsorted as searchsorted,
+    argsort as argsort, astype as astype, finfo as finfo, repeat as repeat, searchsorted as searchsorted,
     sort as sort
 )
 
@@ -32,7 +32,7 @@ from numpy import (
     __array_api_version__ as __array_api_version__,
     __array_namespace_info__ as __array_namespace_info__, abs as abs, acos as acos, add as add,
     all as all, any as any, arange as arange, argmax as argmax, argmin as argmin,
-    asarray as asarray, asin as asin, asinh as asinh, astype as astype, atan as atan,
+    asarray as asarray, asin as asin, asinh as asinh, atan as atan,
     atan2 as atan2, atanh as atanh, bitwise_and as bitwise_and,
     bitwise_invert as bitwise_invert, bitwise_left_shift as bitwise_left_shift,
     bitwise_or as bitwise_or, bitwise_right_shift as bitwise_right_shift,

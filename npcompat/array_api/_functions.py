@@ -1,4 +1,4 @@
-"""Sorting, searching and limits where the standard and NumPy disagree."""
+"""Conversion, sorting, searching and limits where the standard and NumPy disagree."""
 
 from typing import Any, Literal
 
@@ -10,8 +10,26 @@ from npcompat._wrap import wrapped
 
 Indices = NDArray[numpy.intp]
 
+_astype = wrapped(numpy.astype)
 _sort, _argsort = wrapped(numpy.sort), wrapped(numpy.argsort)
 _repeat, _searchsorted = wrapped(numpy.repeat), wrapped(numpy.searchsorted)
+
+
+def astype(x: Any, dtype: DTypeLike, /, *, copy: bool = True, device: Any = None) -> Any:
+    """Convert an array. Without `copy`, one that has the dtype already is returned itself.
+
+    Examples
+    --------
+    >>> import numpy, npcompat as np, npcompat.array_api as xp
+    >>> x = numpy.ones(2)
+    >>> with np.allow_float64(False):
+    ...     xp.astype(x, x.dtype, copy=False) is x
+    True
+    """
+    # `float` asks for the default dtype, as it does elsewhere.
+    is_dtype = isinstance(dtype, numpy.dtype) or dtype in (numpy.float64, numpy.complex128)
+    is_same = not copy and is_dtype and getattr(x, "dtype", object) == dtype
+    return (numpy.astype if is_same else _astype)(x, dtype, copy=copy, device=device)
 
 
 def _sort_options(descending: bool, stable: bool | None, others: dict[str, Any]) -> dict[str, Any]:

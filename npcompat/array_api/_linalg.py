@@ -11,6 +11,7 @@ ComplexArray = NDArray[numpy.complexfloating[Any, Any]]
 
 _eig = wrapped(numpy.linalg.eig)
 _eigvals = wrapped(numpy.linalg.eigvals)
+_matrix_rank = wrapped(numpy.linalg.matrix_rank)
 _pinv = wrapped(numpy.linalg.pinv)
 
 
@@ -47,6 +48,26 @@ def eigvals(x: ArrayLike, /) -> ComplexArray:
     return _complex(_eigvals(x))
 
 
+def _default_rtol(x: ArrayLike) -> float:
+    array = numpy.asanyarray(x)
+    precision = array.dtype if array.dtype.kind in "fc" else numpy.float64
+    return max(array.shape[-2:], default=0) * float(numpy.finfo(precision).eps)
+
+
+def matrix_rank(x: ArrayLike, /, *args: Any, rtol: ArrayLike | None = None, **kwargs: Any) -> Any:
+    """Return the rank of matrices, with the default `rtol` of `pinv` under either policy.
+
+    Examples
+    --------
+    >>> import npcompat.array_api as xp
+    >>> int(xp.linalg.matrix_rank(xp.asarray([[1, 0], [0, 1e-9]], dtype=xp.float32)))
+    1
+    """
+    if rtol is None and not args and kwargs.get("tol") is None:
+        rtol = _default_rtol(x)
+    return _matrix_rank(x, *args, rtol=rtol, **kwargs)
+
+
 def pinv(x: ArrayLike, /, *args: Any, rtol: ArrayLike | None = None, **kwargs: Any) -> NDArray[Any]:
     """Return the pseudo-inverse of matrices.
 
@@ -66,9 +87,7 @@ def pinv(x: ArrayLike, /, *args: Any, rtol: ArrayLike | None = None, **kwargs: A
            [0., 0.]], dtype=float32)
     """
     if rtol is None and not args and kwargs.get("rcond") is None:
-        x = numpy.asanyarray(x)
-        precision = x.dtype if x.dtype.kind in "fc" else numpy.float64
-        rtol = max(x.shape[-2:], default=0) * float(numpy.finfo(precision).eps)
+        rtol = _default_rtol(x)
     if rtol is not None:
         kwargs["rtol"] = rtol
     inverse: NDArray[Any] = _pinv(x, *args, **kwargs)

@@ -5,5 +5,5 @@ from npcompat import _mirror
 _mirror.mirror(
     __name__,
     source="numpy.linalg",
-    own=dict.fromkeys(["eig", "eigvals", "pinv"], "npcompat.array_api._linalg"),
+    own=dict.fromkeys(["eig", "eigvals", "matrix_rank", "pinv"], "npcompat.array_api._linalg"),
 )

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from npcompat._instrument.runtime.origins import TRACES
-from npcompat._mirror import our_name
+from npcompat._names import our_name
 from npcompat._wrap import wrapped
 
 
