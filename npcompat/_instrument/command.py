@@ -114,13 +114,17 @@ def named_options(options: argparse.Namespace) -> "Options":
 
 
 def _run(options: argparse.Namespace) -> int:
+    from npcompat._fast.allocator import keep_freed_memory
     from npcompat._instrument.runner import run
 
     if options.float64:
         allow = options.float64 == "on"
     else:
         allow = bool(os.environ.get(ENVIRONMENT_VARIABLE, "").strip()) and is_allow_float64()
-    run(named_program(options), named_options(options), allow)
+    program = named_program(options)
+    if not allow:
+        keep_freed_memory()
+    run(program, named_options(options), allow)
     return 0
 
 

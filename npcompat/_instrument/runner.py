@@ -122,7 +122,9 @@ def _execute(program: Program, options: Options | None, main: ModuleType) -> Non
             folder, source = program.folder, _read_script(path)
         _search_first(folder)
         loader = SourceFileLoader("__main__", path)
-        vars(main).update(__file__=path, __cached__=None, __loader__=loader)
+        vars(main).update(__file__=path, __loader__=loader)
+        if sys.version_info < (3, 15):
+            vars(main)["__cached__"] = None
         if options:
             exec(compile_source(source, path, options, program.module), vars(main))
         else:

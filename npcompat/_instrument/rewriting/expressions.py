@@ -14,9 +14,9 @@ import zlib
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from npcompat._instrument.rewriting.nodes import FLOAT, INT, RUNTIME, SCALARS, TYPE, At
+from npcompat._instrument.rewriting.nodes import FLOAT, INT, LOAD, RUNTIME, SCALARS, TYPE, At
 from npcompat._instrument.rewriting.survey import Function, Survey
 from npcompat._instrument.runtime import adapters, calls
 
@@ -39,7 +39,7 @@ _GIVE_PYTHON_NUMBERS = frozenset(
     [f"builtins.{name}" for name in ("len", "int", "float", "complex", "ord")]
     + [f"math.{name}" for name in ("sqrt", "exp", "log", "sin", "cos", "atan2", "hypot")]
 )
-_MATH_CONSTANTS = frozenset({"math.pi", "math.e", "math.inf", "math.tau"})
+_MATH_CONSTANTS = frozenset({"math.pi", "math.e", "math.inf", "numpy.pi", "numpy.e", "numpy.inf"})
 _EAGER_CONSUMERS = frozenset(
     [f"builtins.{name}" for name in ("all", "any", "list", "max", "min", "sum", "tuple")]
     + ["math.fsum"]
@@ -76,6 +76,18 @@ class Scope:
     stable: frozenset[str] = frozenset()
     #: Names that count through a `range`.
     counters: frozenset[str] = frozenset()
+
+
+class Update(NamedTuple):
+    """An in-place operator, and the container of its target if that is an item."""
+
+    name: str
+    container: ast.expr | None
+
+    def plan(self, at: At, arguments: list[ast.expr]) -> Any:
+        if self.container:
+            return at.ask("item_update", at.constant(self.name), self.container, *arguments)
+        return at.ask(self.name, *arguments)
 
 
 class ExpressionRewriter(ast.NodeTransformer):
@@ -213,8 +225,8 @@ class ExpressionRewriter(ast.NodeTransformer):
         visited: ast.expr = self.visit(node)
         return visited if is_wide else At(node).ask("operand", visited)
 
-    def operation(self, node: ast.expr, update: list[ast.expr] | None = None) -> ast.expr:
-        """Rewrite a tree of operators. For an in-place one, `update` starts its preparer's call."""
+    def operation(self, node: ast.expr, update: Update | None = None) -> ast.expr:
+        """Rewrite a tree of operators. With `update`, its root is in place."""
         scope, frame = self.scope, self.scope.frame
         held: dict[str, ast.expr] = {}
         depth, tree = frame.depth, None
@@ -225,16 +237,24 @@ class ExpressionRewriter(ast.NodeTransformer):
         if tree is None:
             return self._prepared(at, node, [self.visit(x) for x in self.operands(node)], update)
         frame.scalar_paths += 1
-        # `(hidden := value) is hidden` evaluates each, in order, before any is tested.
-        tests: list[ast.expr] = [
-            at(ast.Compare, at(ast.NamedExpr, at.store(name), value), [ast.Is()], [at.load(name)])
-            for name, value in held.items()
-        ]
-        test = at.joined(ast.And(), [*tests, self._are_scalars(at, tree, bool(held))])
+        names = list(dict.fromkeys(self._untested(tree)))
+        parts = [x for x in ast.walk(tree) if isinstance(x, ast.expr) and self.operands(x)]
+        # A float32 remainder needs its rule.
+        divides = any(_has_op(x, ast.Mod) or len(getattr(x, "args", ())) > 1 for x in parts)
+        others = self._careful(tree, held, update)
+        if len(parts) > 1 and type(tree) is not ast.Compare and not divides:
+            # One question about small arrays costs less than a plan for each operator.
+            native = tree
+            if update:
+                in_place = at(ast.Attribute, at.runtime("operator"), update.name, LOAD)
+                native = at.call(in_place, *self.operands(tree))
+            if held:
+                both = at(ast.Tuple, [native, at.release(held)], LOAD)
+                native = at(ast.Subscript, both, at.constant(0), LOAD)
+            others = at(ast.IfExp, at.ask("need_no_plan", *map(at.load, names)), native, others)
+        test = _are_scalars(at, tree, names, held, divides)
         # The scalars' path comes last, where Python can still grow a string in place.
-        result: ast.expr = at(
-            ast.IfExp, at(ast.UnaryOp, ast.Not(), test), self._careful(tree, held, update), tree
-        )
+        result: ast.expr = at(ast.IfExp, at(ast.UnaryOp, ast.Not(), test), others, tree)
         return result
 
     def _over_names(self, node: ast.expr, held: dict[str, ast.expr]) -> ast.expr | None:
@@ -266,44 +286,23 @@ class ExpressionRewriter(ast.NodeTransformer):
             return [] if self.is_number(node) else [node.id]
         return [name for operand in self.operands(node) for name in self._untested(operand)]
 
-    def _are_scalars(self, at: At, tree: ast.expr, holds: bool) -> ast.expr:
-        """Return a test of the names in `tree`, starting with the likeliest, quickest case."""
-        types = [at.call(at.load(TYPE), at.load(x)) for x in dict.fromkeys(self._untested(tree))]
-        if not types:
-            return at.constant(True)  # type: ignore[no-any-return]
-        parts = [x for x in ast.walk(tree) if isinstance(x, ast.expr)]
-        # A float32 remainder needs its rule.
-        divides = any(
-            _has_op(x, ast.Mod) or (type(x) is ast.Call and len(x.args) > 1) for x in parts
-        )
-        scalars = at.runtime("PYTHON_SCALARS") if divides else at.load(SCALARS)
-        each = [at(ast.Compare, kind, [ast.In()], [scalars]) for kind in types]
-        alike = types[1:]
-        compares_names = type(tree) is ast.Compare and len(parts) == 3 and alike and not holds
-        if not compares_names:
-            alike = [*alike, at.load(INT if _counts(tree) else FLOAT)]
-        likely = at(ast.Compare, types[0], [ast.Is()] * len(alike), alike)
-        return at.joined(ast.Or(), [likely, at.joined(ast.And(), each)])  # type: ignore[no-any-return]
-
     def _careful(
-        self, node: ast.expr, held: Container[str], update: list[ast.expr] | None = None
+        self, node: ast.expr, held: Container[str], update: Update | None = None
     ) -> ast.expr:
         """Return a copy of a tree over names in which every operator is prepared."""
         if not self.operands(node) or not (update or self._untested(node)):
             return node
         at, operands = At(node), [self._careful(x, held) for x in self.operands(node)]
-        # An array that stayed in a hidden variable would be neither reused nor freed.
-        release = None
-        for operand in operands:
-            if type(operand) is ast.Name and operand.id in held:
-                release = at(ast.NamedExpr, at.store(operand.id), release or at.constant(None))
-        return self._prepared(at, node, [*operands, release] if release else operands, update)
+        names = [x.id for x in operands if type(x) is ast.Name and x.id in held]
+        return self._prepared(
+            at, node, [*operands, at.release(names)] if names else operands, update
+        )
 
     def _prepared(
-        self, at: At, node: ast.expr, arguments: list[ast.expr], update: list[ast.expr] | None
+        self, at: At, node: ast.expr, arguments: list[ast.expr], update: Update | None
     ) -> ast.expr:
         if update:
-            plan = at.call(*update, *arguments)
+            plan = update.plan(at, arguments)
         elif isinstance(node, ast.Call):
             plan = at.call(at.ask("builtin", node.func, at.constant(len(node.args))), *arguments)
         else:
@@ -328,10 +327,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         is_pair = len(node.args) == 2 and not node.keywords and _are_counted(node.args)
         if meaning == "builtins.isinstance" and is_pair and calls.may_be_replaced(meaning):
             return At(node).ask("is_instance", function, *node.args)  # type: ignore[no-any-return]
-        is_sum = is_marked and meaning == "builtins.sum"
-        if meaning and not is_sum and not calls.may_be_replaced(meaning):
-            return node
-        if type(function) is ast.Attribute and _is_text(function.value):
+        if self._needs_no_look(function, is_marked):
             return node
         node.func = At(function).ask("marked_callee" if is_marked else "callee", node.func)
         if type(function) is ast.Attribute and function.end_lineno != node.lineno:
@@ -339,6 +335,17 @@ class ExpressionRewriter(ast.NodeTransformer):
             node.lineno = function.end_lineno or node.lineno
             node.col_offset = max((function.end_col_offset or 0) - len(function.attr), 0)
         return node
+
+    def _needs_no_look(self, function: ast.expr, is_marked: bool) -> bool:
+        """Return whether the called object is surely one that would be called as it is."""
+        if type(function) is ast.Attribute and (
+            _is_text(function.value) or self.survey.is_own_method(function)
+        ):
+            return True
+        meaning = self.meaning(function)
+        if not meaning or (is_marked and meaning.startswith(("numpy.", "builtins.sum"))):
+            return False
+        return not calls.may_be_replaced(meaning)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.rewrite_fields(node, "value", "slice")
@@ -429,12 +436,47 @@ def _is_long_chain(node: ast.expr) -> bool:
     return True
 
 
-def _counts(node: ast.expr) -> bool:
-    """Guess whether `node` works on integers, as `n - 1` does."""
+def _are_scalars(
+    at: At, tree: ast.expr, names: list[str], held: dict[str, ast.expr], python_only: bool
+) -> Any:
+    """Return a test that fills the hidden variables, in order, and then tests all `names`."""
+    if not names:
+        return at.constant(True)
+    scalars = at.runtime("PYTHON_SCALARS") if python_only else at.load(SCALARS)
+    types = {name: at.call(at.load(TYPE), at.load(name)) for name in names}
+    each = at.joined(ast.And(), [at(ast.Compare, x, [ast.In()], [scalars]) for x in types.values()])
+    # The likeliest case is quicker to test: all have one type. Its first two terms always run.
+    filled = [at(ast.NamedExpr, at.store(name), value) for name, value in held.items()]
+    before = [at(ast.Compare, x, [ast.Is()], [at.load(x.target.id)]) for x in filled[:-2]]
+    alike = [at.call(at.load(TYPE), x) for x in filled[-2:]]
+    alike += [kind for name, kind in types.items() if name not in list(held)[-2:]]
+    ops: list[ast.cmpop] = [ast.Is()] * (len(alike) - 1)
+    guess = _likely_type(tree) or (FLOAT if len(names) == 1 else None)
+    if guess:
+        likely = at(ast.Compare, alike[0], [*ops, ast.Is()], [*alike[1:], at.load(guess)])
+    elif isinstance(tree, ast.Compare) and not held and _compares_names(tree):
+        likely = at(ast.Compare, alike[0], ops, alike[1:])  # of any type
+    else:
+        likely = at(ast.Compare, alike[0], [*ops, ast.In()], [*alike[1:], scalars])
+    return at.joined(ast.And(), [*before, at.joined(ast.Or(), [likely, each])])
+
+
+def _compares_names(node: ast.Compare) -> bool:
+    return type(node.left) is type(node.comparators[0]) is ast.Name
+
+
+def _likely_type(node: ast.expr) -> str | None:
+    """Guess what an expression works on: `n - 1` on integers, and `x / 2` on floats."""
     match node:
-        case ast.BinOp(op=ast.Add() | ast.Sub() | ast.Mod(), right=ast.Constant(value=int())):
-            return type(node.left) is ast.Name or _counts(node.left)
-    return _has_op(node, ast.FloorDiv)
+        case ast.BinOp(op=ast.Div() | ast.Pow()) | ast.Constant(value=float()):
+            return FLOAT
+        case ast.BinOp(op=ast.FloorDiv() | ast.Mod()):
+            return INT
+        case ast.BinOp(left=ast.Name(), op=ast.Add() | ast.Sub(), right=ast.Constant(value=int())):
+            return INT
+        case ast.BinOp(left=left, right=right):
+            return _likely_type(right) or _likely_type(left)
+    return None
 
 
 def _with_operands(node: ast.expr, operands: list[ast.expr]) -> ast.expr:

@@ -1,6 +1,7 @@
 """Building the nodes of rewritten code, each at the place in the source that it stands for."""
 
 import ast
+from collections.abc import Iterable
 from typing import Any
 
 #: The names that `runtime.namespaces` provides.
@@ -48,6 +49,13 @@ class At:
 
     def run(self, plan: ast.expr) -> Any:
         return self.call(self.load(CALL), self(ast.Starred, plan, LOAD))
+
+    def release(self, names: Iterable[str]) -> Any:
+        """Return an assignment of None to hidden variables, so that their arrays can go."""
+        value = self.constant(None)
+        for name in names:
+            value = self(ast.NamedExpr, self.store(name), value)
+        return value
 
     def joined(self, op: ast.boolop, tests: list[ast.expr]) -> Any:
         return tests[0] if len(tests) == 1 else self(ast.BoolOp, op, tests)

@@ -5,7 +5,13 @@ import copy
 from collections.abc import Iterable
 from dataclasses import replace
 
-from npcompat._instrument.rewriting.expressions import OPERATORS, ExpressionRewriter, Frame, Scope
+from npcompat._instrument.rewriting.expressions import (
+    OPERATORS,
+    ExpressionRewriter,
+    Frame,
+    Scope,
+    Update,
+)
 from npcompat._instrument.rewriting.nodes import HIDDEN, LOAD, At
 from npcompat._instrument.runtime.imports import is_numpy
 
@@ -102,9 +108,7 @@ class Rewriter(ExpressionRewriter):
             plan = at.ask("marked_update", at.constant(name), reading, self.visit(node.value))
             value = at.run(plan)
         else:
-            update = [at.runtime(name)]
-            if isinstance(target, ast.Subscript):
-                update = [at.runtime("item_update"), at.constant(name), target.value]
+            update = Update(name, target.value if isinstance(target, ast.Subscript) else None)
             value = self.operation(at(ast.BinOp, reading, node.op, node.value), update)
         frame.depth = depth
 

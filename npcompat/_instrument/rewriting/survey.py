@@ -26,6 +26,9 @@ class Survey:
         self._is_read_anywhere = False
         self._binding_lines: dict[str, list[int]] = defaultdict(list)
         self._reading_lines: list[int] = []
+        self._assigned_attributes: set[str] = set()
+        self._own_methods: set[ast.Attribute] = set()
+        self._methods: dict[ast.AST | None, tuple[str, set[str]]] = {}  # its `self`, its class's
         self._walk(tree)
         for lines in (self._reading_lines, *self._binding_lines.values()):
             lines.sort()
@@ -34,15 +37,16 @@ class Survey:
         """Return what `node` surely is, such as "math.sin" or "builtins.len", or else None."""
         if type(node) is ast.Attribute and type(node.value) is ast.Name:
             module = self.meaning(node.value)
-            return f"{module}.{node.attr}" if module in ("math", "cmath") else None
+            return f"{module}.{node.attr}" if module in _KNOWN_MODULES else None
         if type(node) is not ast.Name or self._is_open:
             return None
         return self._meanings.get(
             node.id, f"builtins.{node.id}" if hasattr(builtins, node.id) else None
         )
 
-    def is_own_definition(self, node: ast.expr) -> bool:
-        return self.meaning(node) == _OWN_DEFINITION
+    def is_own_method(self, node: ast.Attribute) -> bool:
+        """Return whether this is `self.name` for a plain method that nothing here replaces."""
+        return node in self._own_methods and node.attr not in self._assigned_attributes
 
     def is_bound_once(self, name: str, within: ast.stmt | ast.expr) -> bool:
         return name not in self.volatile and _count(self._binding_lines[name], within) == 1
@@ -59,7 +63,10 @@ class Survey:
         if scope:
             self.variables[scope].add(name)
         # A class's names are seen only in its body, where no meaning is relied on.
-        if type(scope) is not ast.ClassDef:
+        if type(scope) is ast.ClassDef:
+            if meaning is None:
+                self._assigned_attributes.add(name)
+        else:
             if scope and hasattr(builtins, name):
                 meaning = None  # other scopes see the built-in
             if self._meanings.setdefault(name, meaning) != meaning:
@@ -97,15 +104,23 @@ class Survey:
                 pass
             case ast.Attribute(attr=name) if name in _NAMESPACE_READERS:
                 self._reading_lines.append(node.lineno)
+            case ast.Attribute(attr=name, ctx=ast.Store()):
+                self._assigned_attributes.add(name)
+            case ast.Attribute(value=ast.Name(id=owner), attr=name) if scope in self._methods:
+                if owner == self._methods[scope][0] and name in self._methods[scope][1]:
+                    self._own_methods.add(node)
             case ast.Call(func=ast.Name(id="vars" | "dir"), args=[_]):
                 return "func"
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.Lambda() | ast.ClassDef():
                 if not isinstance(node, ast.Lambda):
                     meaning = None if node.decorator_list else _OWN_DEFINITION
                     self._bind(node.name, node.lineno, scope, meaning)
-                for x in () if isinstance(node, ast.ClassDef) else ast.iter_child_nodes(node.args):
-                    if isinstance(x, ast.arg):
-                        self._bind(x.arg, x.lineno, node)
+                if isinstance(node, ast.ClassDef):
+                    self._note_methods(node)
+                else:
+                    for x in ast.iter_child_nodes(node.args):
+                        if isinstance(x, ast.arg):
+                            self._bind(x.arg, x.lineno, node)
             case ast.Import() | ast.ImportFrom():
                 for alias in node.names:
                     self._note_import(node, alias, scope)
@@ -123,6 +138,13 @@ class Survey:
                 self._bind(name, node.lineno, scope)
         return None
 
+    def _note_methods(self, node: ast.ClassDef) -> None:
+        plain = [x for x in node.body if isinstance(x, ast.FunctionDef) and not x.decorator_list]
+        names = {method.name for method in plain}
+        for method in plain:
+            for first in (method.args.posonlyargs + method.args.args)[:1]:
+                self._methods[method] = first.arg, names
+
     def _note_import(
         self, node: ast.Import | ast.ImportFrom, alias: ast.alias, scope: ast.AST | None
     ) -> None:
@@ -133,12 +155,13 @@ class Survey:
         if name == "*" and module in _KNOWN_MODULES:
             source = importlib.import_module(module)
             for each in getattr(source, "__all__", dir(source)):
-                self._bind(each, line, scope, None if module == "numpy" else f"{module}.{each}")
+                self._bind(each, line, scope, f"{module}.{each}")
         elif name == "*":
             self._is_open = True
         else:
             meaning = f"{module}.{name}" if module else name
-            is_known = meaning.partition(".")[0] in ("math", "cmath")
+            meaning = "numpy" if meaning == "npcompat" else meaning
+            is_known = (module or meaning) in _KNOWN_MODULES
             bound = alias.asname or name.partition(".")[0]
             self._bind(bound, line, scope, meaning if is_known else None)
 

@@ -1,5 +1,7 @@
 """What rewritten code calls. It knows this module as `__npcompat__`."""
 
+import operator
+
 from npcompat._instrument.runtime.calls import attribute, callee, is_instance
 from npcompat._instrument.runtime.imports import counterpart, counterpart_module, find, import_all
 from npcompat._instrument.runtime.marked import (
@@ -14,6 +16,7 @@ from npcompat._instrument.runtime.operators import (
     PYTHON_SCALARS,
     builtin,
     item_update,
+    need_no_plan,
     settled,
 )
 from npcompat._instrument.runtime.origins import accounted, watch
@@ -36,7 +39,9 @@ __all__ = [
     "marked_callee",
     "marked_container",
     "marked_update",
+    "need_no_plan",
     "operand",
+    "operator",
     "settled",
     "watch",
 ]

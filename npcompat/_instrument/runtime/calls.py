@@ -145,7 +145,12 @@ def _belongs_to(function: Any, owner: type, name: str) -> bool:
         return issubclass(type(function), owner)
     if type(function) is MethodType:
         return function.__func__ is getattr(owner, name, None)
-    return type(function) is BuiltinMethodType and issubclass(type(function.__self__), owner)
+    if type(function) is not BuiltinMethodType:
+        return False
+    bound_to: Any = function.__self__  # a class, for a class method or a method of its metaclass
+    return issubclass(type(bound_to), owner) or (
+        issubclass(type(bound_to), type) and issubclass(bound_to, owner)
+    )
 
 
 def _is_unbound_method(function: Any) -> bool:
@@ -291,4 +296,8 @@ _CALLABLE_CLASSES = frozenset(
 def may_be_replaced(path: str) -> bool:
     """Return whether `callee` may replace the function that is found at `path`."""
     place, _, name = path.rpartition(".")
-    return any(place == found for table in _TABLES for found, _ in table.places.get(name, ()))
+    if place == "numpy":
+        found = vars(numpy).get(name)
+        is_function = callable(found) and not isinstance(found, type)
+        return not is_function or getattr(found, "__name__", None) in _FUNCTION_NAMES
+    return any(place == each for table in _TABLES for each, _ in table.places.get(name, ()))

@@ -164,8 +164,6 @@ def _for_other(function: Any) -> Any:
     """Look at a callable that is neither a wrapper nor a method of an array."""
     kind = type(function)
     is_bound = kind is MethodType or kind is BuiltinMethodType
-    if kind is BuiltinMethodType and _is_generator(function.__self__):
-        return functools.partial(_with_float64, function)  # `rand` calls `random_sample`
     if isinstance(function, numpy.vectorize):
         return functools.partial(_of_operands, MethodType(numpy.vectorize.__call__, function))
     home = function if issubclass(kind, type) else kind
@@ -173,6 +171,8 @@ def _for_other(function: Any) -> Any:
     if module in ("builtins", "numpy"):
         module = str(getattr(function, "__module__", None) or module)
     if is_numpy(module):
+        if is_bound and _is_generator(function.__self__):
+            return functools.partial(_with_float64, function)  # `rand` calls `random_sample`
         # NumPy's own function, in a module that is rewritten only where it is kept in double.
         if not is_bound and isinstance(ours := wrapped(function, "numpy.typing"), Function):
             return marked_callee(ours)

@@ -17,9 +17,11 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._fast.thresholds import LONG_SUM, SMALL
+from npcompat._fast.elementwise import in_threads
+from npcompat._fast.path import DECLINED
+from npcompat._fast.thresholds import LONG_SUM, PARALLEL, SMALL
 from npcompat._instrument.runtime import origins
-from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, settle
+from npcompat._narrow import COMPLEX64, DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
 from npcompat._rules.literals import as_single
 from npcompat._types import NUMPY_VALUES, Arguments, Call, DType
@@ -44,6 +46,7 @@ _KNOWN_OPERANDS = (*NUMPY_VALUES, *_SEQUENCES, int, float, complex)
 # From operands that float32 holds, these give in float32 just what double would round to.
 _CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
 _FLOAT32_INTEGERS = 1 << 24
+_Single = numpy.float32
 
 
 def _then(finish: Call, native: Call, operands: Arguments) -> Plan:
@@ -56,6 +59,27 @@ def settled(result: Any, operands: Arguments = ()) -> Any:
     if not isinstance(result, NUMPY_VALUES) or current().allow:
         return result
     return origins.observe(operands, result) if origins.TRACES else settle(result, operands, {})
+
+
+def need_no_plan(*operands: Any) -> bool:
+    """Return whether any arithmetic on these is right as it is, and leaves nothing to reuse."""
+    shape, are_single = None, True
+    for x in operands:
+        kind = type(x)
+        if kind is ndarray:
+            if shape is None:
+                shape = x.shape
+                if x.nbytes >= REUSED_BYTES:
+                    return False
+            elif x.shape != shape:
+                return False  # broadcasting could make a large one
+            if x.dtype is not FLOAT32 and x.dtype is not COMPLEX64:
+                are_single = False
+        elif kind not in SCALARS:
+            if kind not in _NUMBERS:
+                return False
+            are_single = False
+    return are_single or (current().allow and not origins.TRACES)
 
 
 def _kind(value: Any) -> type:
@@ -184,15 +208,30 @@ class _Operator:
         if self.ufunc in _CORRECTLY_ROUNDED:
             operands = [_beside(x, operands[~position]) for position, x in enumerate(operands)]
         dtype = self._result(tuple(operands))
-        if dtype is None or type(dtype) in SINGLE_OF or self.has_rule:
+        if dtype is None or self.has_rule or (type(dtype) in SINGLE_OF and not self.writes):
+            return self.plan(*operands)
+        if self.writes and type(operands[0]) is not ndarray:
             return self.plan(*operands)
         # NumPy itself reuses no float32 array beside a Python number, so the choice is made here.
-        out = next((operands[k] for k in spare if operands[k].dtype == dtype), None)
+        fitting = (operands[k] for k in spare if operands[k].dtype == dtype)
+        out = operands[0] if self.writes else next(fitting, None)
+        if (result := self._in_threads(operands, out)) is not DECLINED:
+            return operator.getitem, (result,), 0
         if out is None:
             return self.native, *operands
         if out is operands[0] and len(operands) == 2:
             return self.in_place, *operands  # which has NumPy's shortcuts for powers
         return self.ufunc, *operands, out
+
+    def _in_threads(self, operands: list[Any], out: Any) -> Any:
+        if not any(type(x) is ndarray and x.size >= PARALLEL for x in operands):
+            return DECLINED
+        if self.ufunc is numpy.power and not numpy.ndim(exponent := operands[1]):
+            if type(exponent) is int and exponent == 2 and operands[0].dtype.kind in "fc":
+                return in_threads(numpy.square, operands[:1], out)
+            if exponent in (-1, 0, 0.5, 1, 2):  # for these too, `**` calls other functions
+                return DECLINED
+        return in_threads(self.ufunc, operands, out)
 
 
 def _beside(value: Any, other: Any) -> Any:
@@ -232,14 +271,22 @@ def _in_callers_place(native: Call) -> Call:
 def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> Call:
     state = _Operator(native, ufunc, in_place)
     harmless, plan, plan_large = state.harmless, state.plan, state.plan_large
-    only_writes = state.writes and not state.has_rule
+    keeps_single = not state.has_rule
+    only_writes = state.writes and keeps_single
 
     def prepare(left: Any, right: Any, _: None = None) -> Plan:
         a, b, size = type(left), type(right), 0
         if a is ndarray:
-            a, size = type(left.dtype), left.nbytes
-            if only_writes and size < REUSED_BYTES:
-                return native, left, right
+            size = left.nbytes
+            if size < REUSED_BYTES:
+                if only_writes:
+                    return native, left, right
+                if keeps_single and left.dtype is FLOAT32:
+                    if b is float or b is int or b is _Single:
+                        return native, left, right
+                    if b is ndarray and right.dtype is FLOAT32 and right.nbytes < REUSED_BYTES:
+                        return native, left, right
+            a = type(left.dtype)
         if b is ndarray:
             b, size = type(right.dtype), size | right.nbytes
         if size >= REUSED_BYTES:
@@ -270,20 +317,35 @@ def _unary(native: Call, ufunc: numpy.ufunc) -> Call:
     return prepare
 
 
-def _matrix_product() -> Call:
-    short = _binary(operator.matmul, numpy.matmul)
+def _is_long_product(left: Any, right: Any) -> bool:
+    """Return whether these are single arrays, with NumPy's own `@`, whose sums would drift."""
+    return (
+        all(isinstance(x, ndarray) and is_single(x) for x in (left, right))
+        and left.shape[-1:] > (LONG_SUM,)
+        and type(left).__matmul__ is ndarray.__matmul__
+        and type(right).__rmatmul__ is ndarray.__rmatmul__
+        and not current().allow
+    )
 
-    def prepare(left: Any, right: Any, _: None = None) -> Plan:
-        if type(left) is type(right) is ndarray:
-            if left.size <= LONG_SUM:
-                if left.dtype is right.dtype is FLOAT32:
-                    return operator.matmul, left, right
-            elif is_single(left) and is_single(right) and not current().allow:
-                return wrapped(numpy.matmul).off, left, right  # long sums would drift
-        plan: Plan = short(left, right)
-        return plan
 
-    return prepare
+_short_product = _binary(operator.matmul, numpy.matmul)
+
+
+def _product(left: Any, right: Any, _: None = None) -> Plan:
+    if type(left) is type(right) is ndarray and left.size <= LONG_SUM:
+        if left.dtype is right.dtype is FLOAT32:
+            return operator.matmul, left, right
+    elif _is_long_product(left, right):
+        return wrapped(numpy.matmul).off, left, right
+    plan: Plan = _short_product(left, right)
+    return plan
+
+
+def _product_in_place(left: Any, right: Any, _: None = None) -> Plan:
+    fits = _is_long_product(left, right) and right.shape == left.shape[-1:] * 2
+    if fits and left.dtype == right.dtype:
+        return partial(wrapped(numpy.matmul).off, out=left), left, right
+    return operator.imatmul, left, right
 
 
 def _comparison(native: Call) -> Call:
@@ -331,8 +393,8 @@ def _preparers() -> dict[str, Call]:
         found[name] = _binary(getattr(operator, name), ufunc, in_place)
         found[f"i{name}"] = _binary(in_place, ufunc, in_place)
     return found | {
-        "matmul": _matrix_product(),
-        "imatmul": lambda left, right, _=None: (operator.imatmul, left, right),
+        "matmul": _product,
+        "imatmul": _product_in_place,
         "neg": _unary(operator.neg, numpy.negative),
         "pos": _unary(operator.pos, numpy.positive),
     }
@@ -355,7 +417,7 @@ def item_update(name: str, container: Any, item: Any, value: Any, _: None = None
     if (
         (type(item) is ndarray and item.nbytes >= REUSED_BYTES)
         or (type(container) is not ndarray and isinstance(container, (list, dict, deque)))
-        or (name == "imod" and is_single(item))
+        or (name in ("imod", "imatmul") and is_single(item))
     ):
         plan: Plan = PREPARERS[name](item, value)
         return plan
