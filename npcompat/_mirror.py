@@ -29,12 +29,8 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
             module, _, target = own[key].partition(":")
             value = importlib.import_module(module)
             ours[key] = value if target == "." else getattr(value, target or key)
-        elif key == "__all__":
-            public = getattr(theirs, "__all__", None) or [k for k in dir(theirs) if k[0] != "_"]
-            ours[key] = [
-                *dict.fromkeys([*public, *(k for k in own if not k.endswith("_extension"))])
-            ]
-        elif key in _NEVER_MIRRORED:
+        elif key in _NEVER_MIRRORED or key == "__all__":
+            # Ours is in place. Only a module that has copied this function asks for `__all__`.
             raise AttributeError(f"module {name!r} has no attribute {key!r}")
         elif key in vars(theirs) or _is_submodule(theirs, key):
             value = getattr(theirs, key)
@@ -45,10 +41,10 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
             return _ours(_with_callers_warnings(theirs, key), source_name, key)
         return ours[key]
 
-    def names() -> list[str]:
-        return sorted({*dir(theirs), *own} - (_NEVER_MIRRORED - ours.keys()))
-
-    ours.update(__getattr__=attribute, __dir__=names, _source=theirs)
+    public = getattr(theirs, "__all__", None) or [key for key in dir(theirs) if key[0] != "_"]
+    added = [key for key in own if not key.endswith("_extension")]
+    ours.update(__all__=[*dict.fromkeys([*public, *added])], __getattr__=attribute)
+    ours.update(_source=theirs, _own=own)
     sys.modules[name].__class__ = _Mirror
 
 
@@ -57,15 +53,24 @@ class _Mirror(ModuleType):
 
     @property
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
-        names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(self)
-        for key, value in list(vars(names["_source"]).items()):
-            if key not in names and key[0] != "_" and not isinstance(value, ModuleType):
+        names = _names_so_far(self)
+        for key in list(vars(names["_source"])):
+            if key not in names and (key[0] != "_" or key in names["__all__"]):
                 getattr(self, key)
         return names
+
+    def __dir__(self) -> list[str]:
+        names = _names_so_far(self)
+        return sorted({*dir(names["_source"]), *names["_own"]} - (_NEVER_MIRRORED - names.keys()))
 
     def __reduce__(self) -> Any:
         # cloudpickle and dill send modules by name, but know them by their exact class.
         return importlib.import_module, (self.__name__,)
+
+
+def _names_so_far(module: ModuleType) -> dict[str, Any]:
+    names: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
+    return names
 
 
 def _is_submodule(package: ModuleType, key: str) -> bool:

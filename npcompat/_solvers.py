@@ -6,6 +6,8 @@ import sys
 from collections.abc import Callable
 from types import FrameType
 
+from npcompat._code_tag import is_instrumented
+
 # Not `scipy.sparse.linalg`: its callbacks are operators, which are right in float32.
 PACKAGES = (
     "scipy.optimize",
@@ -16,8 +18,6 @@ PACKAGES = (
     "statsmodels",
 )
 _PREFIXES = tuple(f"{package}." for package in PACKAGES)
-# The global that instrumented modules have. They follow the policy, whoever wrote them.
-_INSTRUMENTED = "__npcompat__"
 RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 # A search of more frames than this leaves its answer on them.
 _SHORT_SEARCH = 3
@@ -52,7 +52,7 @@ def depth() -> int:
             count += known
             break
         if is_solver_module(frame.f_globals.get("__name__")):
-            count += _INSTRUMENTED not in frame.f_globals
+            count += not is_instrumented(frame.f_code)
         frame, searched = frame.f_back, searched + 1
     if searched > _SHORT_SEARCH:
         _remember(start, frame, count)
@@ -68,7 +68,7 @@ def _remember(frame: FrameType | None, end: FrameType | None, count: int) -> Non
         if frame.f_trace is None and not frame.f_code.co_flags & RESUMABLE:
             frame.f_trace = known
         if known and is_solver_module(frame.f_globals.get("__name__")):
-            known = _Depth(known - (_INSTRUMENTED not in frame.f_globals))
+            known = _Depth(known - (not is_instrumented(frame.f_code)))
         frame = frame.f_back
 
 

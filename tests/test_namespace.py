@@ -6,6 +6,7 @@ import pkgutil
 import pydoc
 import subprocess
 import sys
+import types
 import warnings
 
 import numpy
@@ -287,6 +288,29 @@ def test_a_modules_dict_holds_its_names(off):
     assert eval("cosh(hanning(3))", dict(vars(np))).dtype == "float32"
     assert np.linalg.__dict__["tensorinv"] is np.linalg.tensorinv
     assert pickle.loads(pickle.dumps(np.fft)) is np.fft
+
+
+@pytest.mark.parametrize("name", ["", ".linalg", ".random", ".fft"])
+def test_a_copy_of_the_namespace_exports_its_own_names(name, monkeypatch):
+    ours, theirs = (importlib.import_module(package + name) for package in ("npcompat", "numpy"))
+    assert {key for key in vars(theirs) if key[0] != "_"} <= vars(ours).keys()
+    copied = types.ModuleType("copied")
+    vars(copied).update({key: value for key, value in vars(ours).items() if callable(value)})
+    copied.gradient_of = abs
+    monkeypatch.setitem(sys.modules, "copied", copied)
+    names = {}
+    exec("from copied import *", names)
+    assert "gradient_of" in names and "gradient_of" in dir(copied)
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_numpys_parameters_keep_their_names_and_order(module):
+    for name, ours, theirs in wrappers(module):
+        try:
+            expected = list(inspect.signature(theirs).parameters)
+        except (ValueError, TypeError):
+            continue
+        assert list(inspect.signature(ours).parameters)[: len(expected)] == expected, name
 
 
 def test_a_patch_of_numpy_does_not_outlive_its_block():

@@ -2,24 +2,26 @@
 
 import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
 from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, is_single
-from npcompat._rules.general import as_dtype, general
+from npcompat._rules.general import ABSENT, as_dtype
 from npcompat._rules.parameters import parameters
 from npcompat._types import NUMPY_VALUES, Arguments, Call, Keywords, Rule
 
 #: The way in from a bound: up from a lower one, and down from an upper one.
 LOWER, UPPER = math.inf, -math.inf
 
-_NUMBERS = frozenset({int, float, numpy.float64})
+_WEAK = frozenset({int, float})
+_NUMBERS = _WEAK | {numpy.float64}
 _BOUNDS = _NUMBERS | {list, tuple}
 _PLAIN = (ndarray, numpy.float32)
 _ZERO = numpy.float32(0)
-# Up to this size, searching an array's bytes is quicker than a call of NumPy.
+# Up to this size, an array needs no fast path, and searching its bytes beats a call of NumPy.
 _FEW = 256
 
 
@@ -77,21 +79,19 @@ def _ends_in_single(operands: list[Any], out: Any, dtype: Any) -> bool:
     return type(as_dtype(dtype)) in SINGLE_OF | DOUBLE_OF
 
 
-def bounded(bounds: dict[str | int, float], then: Rule = general) -> Rule:
+def bounded(bounds: dict[str | int, float], then: Rule) -> Rule:
     """Round the named arguments inward, where the result is to be single."""
 
     def rule(function: Call) -> Call:
         data, out, dtype, *places = parameters(function, 0, "out", "dtype", *bounds)
         ways = list(zip(places, bounds.values(), strict=True))
-        proceed, second = then(function), bounds.get(1)
+        proceed = then(function)
         if isinstance(function, numpy.ufunc):
             out.position = function.nin
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if second and len(args) == 2 and not kwargs and type(args[0]) is ndarray:
-                a, b = args
-                if type(b) is ndarray or (type(b) in _NUMBERS and _moved(b, second) is None):
-                    return proceed(a, b)
+            if len(args) == 1 and not kwargs:
+                return proceed(args[0])
             for place, way_in in ways:
                 bound = place.get(args, kwargs)
                 # A list in first place is the data.
@@ -107,27 +107,53 @@ def bounded(bounds: dict[str | int, float], then: Rule = general) -> Rule:
     return rule
 
 
-def extremum(way_in: float, then: Rule = general) -> Rule:
+def extremum(way_in: float) -> Callable[[Rule], Rule]:
     """For `minimum` and its like, either of whose operands may be the bound."""
-    return bounded({0: way_in, 1: way_in}, then)
+
+    def rule(then: Rule, function: Call) -> Call:
+        proceed = bounded({0: way_in, 1: way_in}, then)(function)
+        is_kept = functools.lru_cache(maxsize=256)(lambda bound: _moved(bound, way_in) is None)
+
+        def call(a: Any = ABSENT, b: Any = ABSENT, /, *rest: Any, **kwargs: Any) -> Any:
+            if rest or kwargs or b is ABSENT:
+                return proceed(*[x for x in (a, b) if x is not ABSENT], *rest, **kwargs)
+            data, bound = (a, b) if type(a) is ndarray else (b, a)
+            if type(data) is ndarray and data.dtype is FLOAT32 and data.size <= _FEW:
+                if type(bound) is ndarray:
+                    if bound.dtype is FLOAT32:
+                        return function(a, b)
+                elif type(bound) in _WEAK and is_kept(bound):
+                    return function(a, b)
+            return proceed(a, b)
+
+        return call
+
+    return lambda then: functools.partial(rule, then)
 
 
-def clips(then: Rule = general) -> Rule:
+def initial(way_in: float) -> Callable[[Rule], Rule]:
+    """For `min` and its like, whose `initial` is a bound."""
+    return functools.partial(bounded, {"initial": way_in})
+
+
+def clips(then: Rule) -> Rule:
     """For `clip`, whose bounds have two names each."""
     return bounded({1: LOWER, 2: UPPER, "min": LOWER, "max": UPPER}, then)
 
 
 def _below(remainder: Any, divisor: Any, where: Any) -> Any:
     """Step back to the float32 below where a remainder has been rounded up to its divisor."""
-    if type(divisor) in _BOUNDS or isinstance(divisor, NUMPY_VALUES):
+    if isinstance(divisor, NUMPY_VALUES) or not hasattr(divisor, "__array_ufunc__"):
         with numpy.errstate(all="ignore"):
             divisor = numpy.asarray(divisor, FLOAT32)
-    reached = numpy.equal(abs(remainder), abs(divisor)) & numpy.isfinite(remainder) & where
+    reached = numpy.equal(remainder, divisor) | numpy.equal(remainder, -divisor)
+    if isinstance(remainder, NUMPY_VALUES) and not reached.any():
+        return remainder
+    reached = reached & numpy.isfinite(remainder) & where
     if not isinstance(remainder, ndarray):  # a scalar, or a labelled or lazy array
         return numpy.nextafter(remainder, remainder * ~reached)
-    if reached.any():
-        values = numpy.asarray(remainder)
-        numpy.nextafter(values, _ZERO, out=values, where=numpy.asarray(reached))
+    values = numpy.asarray(remainder)
+    numpy.nextafter(values, _ZERO, out=values, where=numpy.asarray(reached))
     return remainder
 
 
@@ -135,6 +161,14 @@ def _below(remainder: Any, divisor: Any, where: Any) -> Any:
 def _bytes_of(divisor: float) -> tuple[bytes, bytes]:
     with numpy.errstate(all="ignore"):
         return numpy.float32(divisor).tobytes(), numpy.float32(-divisor).tobytes()
+
+
+def _is_clear_of(divisor: Any, remainder: Any) -> bool:
+    """Return whether a quick look shows that no remainder has reached its divisor."""
+    if type(divisor) not in _NUMBERS or type(remainder) not in _PLAIN or remainder.size > _FEW:
+        return False
+    (same, opposite), found = _bytes_of(divisor), remainder.tobytes()
+    return same not in found and opposite not in found
 
 
 def _has_float32(value: Any) -> bool:
@@ -150,29 +184,51 @@ def _may_overwrite(divisor: Any, rest: Arguments, kwargs: Keywords) -> bool:
     )
 
 
-def below_divisor(then: Rule = general) -> Rule:
+def below_divisor(then: Rule) -> Rule:
     """For `mod` and its like: the remainder of a tiny negative number rounds to the divisor."""
 
     def rule(function: Call) -> Call:
         proceed = then(function)
 
-        def call(*args: Any, **kwargs: Any) -> Any:
+        def any_call(*args: Any, **kwargs: Any) -> Any:
             if len(args) < 2:
                 return proceed(*args, **kwargs)
             divisor = args[1]
-            if (kwargs or len(args) > 2) and _may_overwrite(divisor, args[2:], kwargs):
+            if _may_overwrite(divisor, args[2:], kwargs):
                 divisor = divisor.copy()
             result = proceed(*args, **kwargs)
             remainder = result[1] if type(result) is tuple else result
-            if getattr(remainder, "dtype", None) is not FLOAT32 and not _has_float32(remainder):
+            if not _has_float32(remainder) or _is_clear_of(divisor, remainder):
                 return result
-            if type(divisor) in _NUMBERS and type(remainder) in _PLAIN and remainder.size <= _FEW:
-                (positive, negative), found = _bytes_of(divisor), remainder.tobytes()
-                if positive not in found and negative not in found:
-                    return result
             remainder = _below(remainder, divisor, kwargs.get("where", True))
             return (result[0], remainder) if type(result) is tuple else remainder
 
-        return call
+        def call(a: Any = ABSENT, b: Any = ABSENT, /, *rest: Any, **kwargs: Any) -> Any:
+            if rest or kwargs or b is ABSENT:
+                return any_call(*[x for x in (a, b) if x is not ABSENT], *rest, **kwargs)
+            if type(a) in _PLAIN and a.dtype is FLOAT32 and a.size <= _FEW:
+                if type(b) in _WEAK:
+                    result = function(a, b)
+                    is_clear = _bytes_of(b)[0] not in result.tobytes()
+                    return result if is_clear else _below(result, b, True)
+                if type(b) in _PLAIN and b.dtype is FLOAT32:
+                    result = function(a, b)
+                    is_clear = 1 not in (result == b).tobytes()
+                    return result if is_clear else _below(result, b, True)
+            return any_call(a, b)
+
+        # Only its remainder has the divisor's sign, and is its only result.
+        return call if function is numpy.remainder else any_call
 
     return rule
+
+
+def for_method(ufunc: str, method: str, then: Rule | None) -> Rule | None:
+    """Return the rule for a method of a ufunc with the safeguard that it needs, if any."""
+    if then and method == "outer" and ufunc in ("divmod", "fmod", "remainder"):
+        return below_divisor(then)
+    way_in = {"fmax": LOWER, "maximum": LOWER, "fmin": UPPER, "minimum": UPPER}.get(ufunc)
+    places: dict[str, list[Any]] = {"outer": [0, 1], "reduce": ["initial"], "at": [2]}
+    if way_in is None or method not in places:
+        return then
+    return bounded(dict.fromkeys(places[method], way_in), then or (lambda same: same))

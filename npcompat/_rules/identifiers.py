@@ -15,7 +15,7 @@ import numpy
 from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, FLOAT64
-from npcompat._rules.general import as_dtype, first_item, general
+from npcompat._rules.general import as_dtype, first_item
 from npcompat._rules.parameters import parameters
 from npcompat._types import Arguments, Array, Call, Keywords, Rule
 
@@ -132,7 +132,7 @@ def _asks_for_single(dtype: Any) -> bool:
     return dtype is not None and as_dtype(dtype) == FLOAT32
 
 
-def from_python(then: Rule = general) -> Rule:
+def from_python(then: Rule) -> Rule:
     """For functions that make an array of Python's numbers, given as their first argument."""
 
     def rule(function: Call) -> Call:
@@ -141,15 +141,15 @@ def from_python(then: Rule = general) -> Rule:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             data = args[0] if args else kwargs.get(source.name)
-            if type(data) not in _PYTHON_DATA:
+            if type(data) not in _PYTHON_DATA or (data and type(data[0]) is ndarray):
                 return proceed(*args, **kwargs) if kwargs or len(args) != 1 else proceed(data)
-            result = proceed(*args, **kwargs)
+            result = proceed(*args, **kwargs) if kwargs or len(args) != 1 else proceed(data)
             if (
                 isinstance(result, ndarray)
                 and result.dtype is FLOAT32
-                and not isinstance(first_item(data), ndarray)
                 and ndarray.tobytes(result)[_TOP_BYTES].strip(_SMALL_TOPS)
                 and not _asks_for_single(dtype.get(args, kwargs))
+                and not isinstance(first_item(data), ndarray)
                 and "out" not in kwargs
             ):
                 with numpy.errstate(all="ignore"):
@@ -189,7 +189,7 @@ def from_iterator(then: Rule) -> Rule:
     return rule
 
 
-def from_text(then: Rule = general) -> Rule:
+def from_text(then: Rule) -> Rule:
     """For text readers, whose double result is examined before `then` rounds it."""
 
     def rule(function: Call) -> Call:

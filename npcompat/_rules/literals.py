@@ -50,6 +50,7 @@ def matches_literals(*names: str | int, then: Rule = general) -> Rule:
         compared, proceed = parameters(function, *names), then(function)
 
         def call(*args: Any, **kwargs: Any) -> Any:
+            __tracebackhide__ = True
             values = [parameter.get(args, kwargs, ABSENT) for parameter in compared]
             if not _LITERALS.isdisjoint(map(type, values)) and any(map(holds_single, values)):
                 args = converted(compared, as_single, args, kwargs)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy
 
-from npcompat._narrow import FLOAT32, is_single
-from npcompat._rules.general import ABSENT, general, stacked
+from npcompat._narrow import FLOAT32
+from npcompat._rules.general import ABSENT
 from npcompat._rules.literals import holds_single, matches_literals, paired
 from npcompat._rules.parameters import parameters
 from npcompat._types import Call, Rule
@@ -17,40 +17,6 @@ TOLERANCE = 1e-5
 # NumPy's default `atol`, and the noise around zero of a short computation on numbers of size 1.
 _DOUBLE_ATOL = 1e-8
 _NOISE = 8 * EPSILON
-
-
-def _noise_level(matrix: Any) -> float:
-    """Return the singular value, relative to the largest, that rounding alone can produce.
-
-    Rounding the entries moves a matrix by at most eps/2 times its Frobenius norm. NumPy's
-    eps * max(M, N) would discard real directions of a tall float32 matrix.
-    """
-    return 2 * EPSILON * math.sqrt(min(matrix.shape[-2:]))
-
-
-def cuts_off(name: str, *unless: str) -> Rule:
-    """For functions that decide a rank: supply `name`, if neither it nor `unless` is given."""
-
-    def rule(function: Call) -> Call:
-        data, cutoff, *others = parameters(function, 0, name, *unless)
-        proceed = general(function)
-        means_epsilon = function.__name__ == "lstsq"
-
-        def call(*args: Any, **kwargs: Any) -> Any:
-            matrix, given = stacked(data.get(args, kwargs)), cutoff.get(args, kwargs)
-            is_default = given is None or (means_epsilon and numpy.isscalar(given) and given < 0)  # type: ignore[operator]
-            if (
-                is_default
-                and is_single(matrix)
-                and matrix.ndim >= 2
-                and all(other.get(args, kwargs) is None for other in others)
-            ):
-                args = cutoff.put(args, kwargs, _noise_level(matrix))
-            return proceed(*args, **kwargs)
-
-        return call
-
-    return rule
 
 
 def _largest(value: Any) -> float | None:
@@ -65,26 +31,30 @@ def _largest(value: Any) -> float | None:
         return None
 
 
-def closeness(function: Call) -> Call:
+def closeness(then: Rule) -> Rule:
     """For `isclose` and `allclose`: the default `atol` covers float32's noise around zero.
 
     It shrinks with the data, so that small values do not all become equal.
     """
-    first, second, atol = parameters(function, 0, 1, "atol")
-    proceed = general(function)
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        pair = second.get(args, kwargs), first.get(args, kwargs)
-        if atol.get(args, kwargs, ABSENT) is ABSENT and any(map(holds_single, pair)):
-            largest = 0.0
-            for value in pair:
-                # A lazy array would have to be computed.
-                if largest < 1 and getattr(value, "__dask_graph__", type(None))() is None:
-                    largest = max(largest, _largest(value) or 0)
-            args = atol.put(args, kwargs, max(_DOUBLE_ATOL, _NOISE * min(1, largest)))
-        return proceed(*args, **kwargs)
+    def rule(function: Call) -> Call:
+        first, second, atol = parameters(function, 0, 1, "atol")
+        proceed = then(function)
 
-    return call
+        def call(*args: Any, **kwargs: Any) -> Any:
+            pair = second.get(args, kwargs), first.get(args, kwargs)
+            if atol.get(args, kwargs, ABSENT) is ABSENT and any(map(holds_single, pair)):
+                largest = 0.0
+                for value in pair:
+                    # A lazy array would have to be computed.
+                    if largest < 1 and getattr(value, "__dask_graph__", type(None))() is None:
+                        largest = max(largest, _largest(value) or 0)
+                args = atol.put(args, kwargs, max(_DOUBLE_ATOL, _NOISE * min(1, largest)))
+            return proceed(*args, **kwargs)
+
+        return call
+
+    return rule
 
 
 def _digits(desired: Any) -> int | None:

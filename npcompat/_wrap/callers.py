@@ -7,18 +7,26 @@ _MOST_MODULES = 4096
 _verdicts: dict[tuple[int, int, str], bool] = {}
 
 
-def calling_module() -> object:
-    """Return the name of the nearest module on the stack that is not npcompat's."""
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "__main__")).partition(".")[0]
+
+
+def calling_package() -> str:
+    """Return the nearest top-level package on the stack that is not npcompat."""
     frame = sys._getframe(1)
-    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("npcompat."):
+    while frame.f_back and _package(frame) == "npcompat":
         frame = frame.f_back
-    return frame.f_globals.get("__name__")
+    return _package(frame)
 
 
-def is_written_for_numpy(frame: FrameType | None, unless: object) -> bool:
-    """Return whether `frame`'s module imports NumPy and not npcompat, and is not named `unless`."""
-    if frame is None or (names := frame.f_globals).get("__name__") == unless:
+def is_written_for_numpy(frame: FrameType | None, unless: str) -> bool:
+    """Return whether `frame`'s module imports NumPy and not npcompat.
+
+    The main program does not count, and nor does the package `unless`.
+    """
+    if frame is None or _package(frame) in (unless, "__main__"):
         return False
+    names = frame.f_globals
     # With the count of names, as a module that is still running may import more.
     key = id(names), len(names), frame.f_code.co_filename
     verdict = _verdicts.get(key)

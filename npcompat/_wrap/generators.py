@@ -10,7 +10,7 @@ import numpy.random
 from npcompat._policy import current
 from npcompat._stand_in import StandIn
 from npcompat._types import Call, Rule
-from npcompat._wrap.callers import calling_module, is_written_for_numpy
+from npcompat._wrap.callers import calling_package, is_written_for_numpy
 from npcompat._wrap.function import Function, Referable
 from npcompat._wrap.table import DISTRIBUTIONS
 
@@ -65,7 +65,7 @@ def _follows_policy(owner: Any) -> Any:
     def __init__(self: Any, /, *args: Any, **kwargs: Any) -> None:
         super(owner, self).__init__(*args, **kwargs)
         # Its maker uses npcompat, even if it imports it only inside a function.
-        self._maker = calling_module()
+        self._maker = calling_package()
 
     owner.__init__ = __init__
     for name, rule in DISTRIBUTIONS.items():
@@ -90,6 +90,7 @@ class RandomState(numpy.random.RandomState, metaclass=StandIn, stands_in=True):
         return RandomState, *super().__reduce__()[1:]
 
 
+@functools.wraps(numpy.random.default_rng)
 def _default_rng(*args: Any, **kwargs: Any) -> numpy.random.Generator:
     made = numpy.random.default_rng(*args, **kwargs)
     was_given = any(made is argument for argument in (*args, *kwargs.values()))

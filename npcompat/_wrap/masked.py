@@ -3,11 +3,11 @@
 import numpy.ma
 
 from npcompat._policy import current
-from npcompat._rules import creation
+from npcompat._rules import creation, identifiers
 from npcompat._stand_in import Factory
 from npcompat._types import Call
 
-_in_single = creation.masked_array(numpy.ma.MaskedArray)
+_in_single = identifiers.from_python(creation.masked_array)(numpy.ma.MaskedArray)
 
 
 class _MaskedArrays(Factory):

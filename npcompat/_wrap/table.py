@@ -5,6 +5,7 @@ An object with several names is listed under one. Names that a NumPy version lac
 a function that is not listed gets the general rule, and fails a test until it is classified.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -23,9 +24,11 @@ from npcompat._fast import products as fast_products
 from npcompat._fast import random as fast_random
 from npcompat._fast import ranges as fast_ranges
 from npcompat._rules import (
+    bounds,
     creation,
     elementwise,
     histograms,
+    identifiers,
     outputs,
     products,
     quantiles,
@@ -335,12 +338,40 @@ def _series(prefix: str) -> dict[str, Rule | None]:
     return {f"{prefix}{name}": rule for name, rule in rules.items()} | {f"poly2{prefix}": general}
 
 
+# What keeps a program's meaning, around a name's rule and its fast path.
+_SAFEGUARDS: list[tuple[Callable[[Rule], Rule], str]] = [
+    (bounds.clips, "clip"),
+    (bounds.extremum(bounds.LOWER), "fmax maximum"),
+    (bounds.extremum(bounds.UPPER), "fmin minimum"),
+    (bounds.initial(bounds.LOWER), "amax max nanmax"),
+    (bounds.initial(bounds.UPPER), "amin min nanmin"),
+    (bounds.below_divisor, "divmod fmod mod remainder"),
+    (tolerances.closeness, "allclose isclose"),
+    (
+        identifiers.from_python,
+        """array asanyarray asarray asarray_chkfinite ascontiguousarray asfortranarray asmatrix
+        atleast_1d atleast_2d column_stack concatenate hstack require stack vstack""",
+    ),
+    (identifiers.from_iterator, "fromiter"),
+    (identifiers.from_text, "fromstring genfromtxt loadtxt"),
+    (identifiers.evenly_spaced, "arange linspace"),
+]
+
+
+def _safeguarded(rules: dict[str, Rule | None]) -> dict[str, Rule | None]:
+    guards = {name: guard for guard, names in _SAFEGUARDS for name in names.split()}
+    return {
+        name: guards[name](rule) if rule and name in guards else rule
+        for name, rule in rules.items()
+    }
+
+
 RULES: dict[str, dict[str, Rule | None]] = {
-    "numpy": _UFUNCS | _MAIN,
+    "numpy": _safeguarded(_UFUNCS | _MAIN),
     "numpy.linalg": _LINALG,
     "numpy.fft": _FFT,
     "numpy.random": _RANDOM,
-    "numpy.ma": _MASKED,
+    "numpy.ma": _safeguarded(_MASKED),
     "numpy.testing": _ASSERTIONS,
     "numpy.ma.testutils": _ASSERTIONS
     | _table(
@@ -392,6 +423,10 @@ _ACCUMULATING = frozenset(ufunc.__name__ for ufunc in outputs.COMBINES_UPDATES)
 def method_rule(operation: Any, method: str) -> Rule | None:
     """Return the rule for a method of a ufunc, or of its twin in `numpy.ma`."""
     name = getattr(operation, "__name__", "")
+    return bounds.for_method(name, method, _unguarded_method_rule(operation, name, method))
+
+
+def _unguarded_method_rule(operation: Any, name: str, method: str) -> Rule | None:
     if method not in ("reduce", "accumulate", "reduceat", "outer", "at"):
         return AS_IS
     if name in _COMPARISONS.split():

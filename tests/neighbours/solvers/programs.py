@@ -248,3 +248,14 @@ def statsmodels_derivative():
     from statsmodels.tools.numdiff import approx_hess
 
     return approx_hess(np.ones(2), bowl).diagonal(), 2
+
+
+def lmfit_from_guesses_in_the_data():
+    import lmfit
+
+    t, y = samples()
+    guesses = lmfit.Parameters()
+    guesses.add("a", np.max(y) - 1)
+    guesses.add("k", np.mean(t))
+    found = lmfit.minimize(lambda p: decay(t, p["a"], p["k"]) - y, guesses)
+    return [found.params["a"].value, found.params["k"].value], [2.5, 1.3]

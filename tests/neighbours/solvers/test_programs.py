@@ -1,10 +1,12 @@
 import inspect
+import types
 import warnings
 
 import numpy
 import pytest
 
 import npcompat as np
+from tests.instrument.programs import execute
 from tests.optional import require
 
 require("scipy")
@@ -47,3 +49,14 @@ def check(module, name, reported):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_program_is_right_or_says_what_is_wrong(name, allowed):
     check(programs, name, REPORTED_UNINSTRUMENTED)
+
+
+@pytest.fixture(scope="module")
+def instrumented():
+    source = inspect.getsource(programs).replace("import npcompat as np", "import numpy as np")
+    return types.SimpleNamespace(**execute(source))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_instrumented_it_gets_a_double_start(instrumented, name, allowed):
+    check(instrumented, name, REPORTED)

@@ -1,0 +1,85 @@
+"""Letting a float32 scalar pass for a Python float, as a float64 one does by inheritance."""
+
+import functools
+import operator
+from typing import Any
+
+import numpy
+
+from npcompat._policy import current
+from npcompat._types import Call
+
+_FLOAT32 = numpy.float32
+_EXAMPLES = {numpy.float32: 0.0, numpy.complex64: 0j}
+_MIXED = {float, numpy.float32}
+_LEAVES = frozenset({bool, int, float, str, type(None)})
+
+
+def _is_instance(*args: Any) -> bool:
+    return isinstance(*args) or (
+        type(args[0]) in _EXAMPLES and isinstance(_EXAMPLES[type(args[0])], args[1])
+    )
+
+
+def is_instance(function: Call) -> Call:
+    return _is_instance
+
+
+def extreme(function: Call, a: Any, b: Any) -> Any:
+    """Call `max` or `min`. Beside a float32, a bound such as 1e-300 would count as zero."""
+    if type(a) is not type(b) and {type(a), type(b)} == _MIXED and not current().allow:
+        return function(a, b, key=float)
+    return function(a, b)
+
+
+def _replaced(value: Any) -> Any:
+    if type(value) is _FLOAT32:
+        return float(value)
+    if isinstance(value, dict):
+        before: list[Any] = [*value, *value.values()]
+    elif isinstance(value, (list, tuple)):
+        before = [*value]
+    else:
+        return value
+    after = [item if type(item) in _LEAVES else _replaced(item) for item in before]
+    if all(map(operator.is_, before, after)):
+        return value
+    if isinstance(value, dict):
+        return dict(zip(after[: len(value)], after[len(value) :], strict=True))
+    return after if isinstance(value, list) else tuple(after)
+
+
+def _with_floats(value: Any) -> Any:
+    """Return `value` with Python floats for the float32 scalars in it."""
+    try:
+        return _replaced(value)
+    except RecursionError:  # it contains itself, which is for the function to refuse
+        return value
+
+
+def takes_floats(function: Call) -> Call:
+    """For functions that refuse a float32, or store it as bytes."""
+    return lambda *args, **kwargs: function(*_with_floats(args), **_with_floats(kwargs))
+
+
+@functools.lru_cache(maxsize=64)
+def _float_encoder(base: Any) -> Any:
+    def iterencode(self: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+        default = self.default
+        self.default = lambda other: _with_floats(default(other))
+        return base.iterencode(self, value, *args, **kwargs)
+
+    return type(base.__name__, (base,), {"iterencode": iterencode})
+
+
+def writes_json(function: Call) -> Call:
+    """For `json.dump` and `dumps`, where an encoder's `default` can return more float32."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        if kwargs.get("default") is not None or isinstance(kwargs.get("cls"), type):
+            import json
+
+            kwargs["cls"] = _float_encoder(kwargs.get("cls") or json.JSONEncoder)
+        return takes_floats(function)(*args, **kwargs)
+
+    return call
