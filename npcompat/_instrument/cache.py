@@ -63,12 +63,17 @@ def _write(entry: str, key: bytes, code: CodeType, source_path: str) -> None:
 
 
 def cached(
-    source: bytes, path: str, settings: object, folder: str | None, build: Callable[[], CodeType]
+    source: bytes,
+    path: str,
+    tag: str,
+    settings: object,
+    folder: str | None,
+    build: Callable[[], CodeType],
 ) -> CodeType:
     """Return the code for `source` under `settings`, whose `repr` counts. Build it if need be."""
-    key = _hash(_rewriter_hash() + _hash(source) + ascii((path, settings)).encode())
-    # One entry for each file and level of optimisation, so that the cache cannot grow.
-    entry = importlib.util.cache_from_source(path).removesuffix(".pyc") + "-npcompat.pyc"
+    key = _hash(_rewriter_hash() + _hash(source) + ascii((path, tag, settings)).encode())
+    # One entry for each file, tag and level of optimisation, so that the cache cannot grow.
+    entry = importlib.util.cache_from_source(path).removesuffix(".pyc") + f"-{tag}.pyc"
     code = _read(entry, key)
     if code is None and folder:
         entry = os.path.join(folder, f"{key.hex()}-{sys.flags.optimize}.pyc")

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import os
 import runpy
 import sys
@@ -15,6 +16,8 @@ from typing import Any
 from npcompat._instrument.cache import cached
 from npcompat._instrument.options import Options, Pass
 from npcompat._instrument.runtime import namespaces
+
+_LONG_SCRIPT = 1 << 15  # bytes
 
 
 def compile_source(
@@ -31,22 +34,30 @@ def compile_source(
     return compile_module(source, filename, options or Options(), module, before)
 
 
-def _load(
-    loader: SourceFileLoader,
+def load(
+    source: bytes,
+    path: str,
     options: Options,
+    module: str,
     before: Pass | None = None,
     about_before: object = "",
 ) -> CodeType:
-    name, path = loader.name, os.fspath(loader.path)
-    source = loader.get_data(path)
+    """Return a file's instrumented code, from the cache if it is there."""
 
     def build() -> CodeType:
-        return compile_source(source, path, options, name, before)
+        return compile_source(source, path, options, module, before)
 
     if options.extra_pass and not options.extra_key:
         return build()
-    settings = options.for_file(name, path), options.traces, options.extra_key, about_before
-    return cached(source, path, settings, options.cache_folder, build)
+    settings = options.for_file(module, path), options.extra_key, about_before
+    tag = "npcompat-trace" if options.traces else "npcompat"
+    return cached(source, path, tag, settings, options.cache_folder, build)
+
+
+def load_script(source: bytes, path: str, options: Options, module: str) -> CodeType:
+    """Like Python, leave no cache beside a script, unless it is long enough to need one."""
+    is_long = len(source) > _LONG_SCRIPT and path.endswith(".py") and os.path.isfile(path)
+    return (load if is_long else compile_source)(source, path, options, module)
 
 
 def recompile(module: ModuleType, edit: Callable[[ast.Module], None]) -> CodeType | None:
@@ -68,7 +79,7 @@ def compile_by_path(source: Any, filename: Any, mode: str, *args: Any, **kwargs:
     if isinstance(source, bytes) and mode == "exec" and not args:
         path = os.fsdecode(filename)
         if options := HOOKS.options_for(script_name(path), path):
-            return compile_source(source, path, options, script_name(path))
+            return load_script(source, path, options, script_name(path))
     return builtins.compile(source, filename, mode, *args, **{"dont_inherit": True, **kwargs})
 
 
@@ -76,7 +87,7 @@ def _get_file_code(loader: SourceFileLoader, name: str) -> CodeType | None:
     # A subclass is another tool's, which decides what the source means.
     path = os.fspath(loader.path)
     if type(loader) is SourceFileLoader and (options := HOOKS.options_for(loader.name, path)):
-        return _load(loader, options)
+        return load(loader.get_data(path), path, options, loader.name)
     return super(SourceFileLoader, loader).get_code(name)
 
 
@@ -106,7 +117,8 @@ class _AfterPytest(SourceFileLoader):
         rewrite_asserts = sys.modules[type(self._hook).__module__].rewrite_asserts
         config: Any = getattr(self._hook, "config", None)
         about = sys.modules["_pytest"].__version__, config.getini("enable_assertion_pass_hook")
-        return _load(self, self._options, lambda *module: rewrite_asserts(*module, config), about)
+        source, before = self.get_data(self.path), functools.partial(rewrite_asserts, config=config)
+        return load(source, self.path, self._options, self.name, before, about)
 
 
 class _ThenAdapt(SourceFileLoader):

@@ -13,7 +13,7 @@ from types import ModuleType, TracebackType
 from typing import Any
 
 from npcompat._instrument.keeping import add_advice, check_kept, find_module
-from npcompat._instrument.loading import compile_source, script_name
+from npcompat._instrument.loading import load_script, script_name
 from npcompat._instrument.options import Options
 from npcompat._instrument.workers import activate
 from npcompat._policy import ENVIRONMENT_VARIABLE, set_allow_float64
@@ -126,7 +126,7 @@ def _execute(program: Program, options: Options | None, main: ModuleType) -> Non
         if sys.version_info < (3, 15):
             vars(main)["__cached__"] = None
         if options:
-            exec(compile_source(source, path, options, program.module), vars(main))
+            exec(load_script(source, path, options, program.module), vars(main))
         else:
             exec(compile(source, path, "exec", dont_inherit=True), vars(main))
 

@@ -13,7 +13,6 @@ import ast
 import zlib
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from npcompat._instrument.rewriting.nodes import FLOAT, INT, LOAD, RUNTIME, SCALARS, TYPE, At
@@ -34,11 +33,14 @@ OPERATORS: dict[type, str] = (
     | {ast.USub: "neg", ast.UAdd: "pos"}
     | {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge"}
 )
-_BUILTIN_OPERATORS = {"builtins.abs": 1, "builtins.pow": 2, "builtins.divmod": 2}
+_BUILTIN_OPERATORS = {"builtins.abs": 1} | {
+    f"builtins.{name}": 2 for name in ("divmod", "max", "min", "pow")
+}
 _GIVE_PYTHON_NUMBERS = frozenset(
     [f"builtins.{name}" for name in ("len", "int", "float", "complex", "ord")]
     + [f"math.{name}" for name in ("sqrt", "exp", "log", "sin", "cos", "atan2", "hypot")]
 )
+_CONTAINER_METHODS = frozenset(name for kind in calls.CONTAINERS for name in vars(kind))
 _MATH_CONSTANTS = frozenset({"math.pi", "math.e", "math.inf", "numpy.pi", "numpy.e", "numpy.inf"})
 _EAGER_CONSUMERS = frozenset(
     [f"builtins.{name}" for name in ("all", "any", "list", "max", "min", "sum", "tuple")]
@@ -46,14 +48,12 @@ _EAGER_CONSUMERS = frozenset(
 )
 
 
-@dataclass
 class Frame:
     """The hidden variables of one module, class or function, which are used as a stack."""
 
-    prefix: str = ""
-    depth: int = 0
-    used: set[str] = field(default_factory=set)
-    scalar_paths: int = 0
+    def __init__(self, prefix: str = "") -> None:
+        self.prefix, self.depth, self.scalar_paths = prefix, 0, 0
+        self.used: set[str] = set()
 
     def reserve(self) -> str:
         name = f"__npcompat_{self.prefix}{self.depth}__"  # dunders escape mangling and Enum
@@ -62,8 +62,7 @@ class Frame:
         return name
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     frame: Frame
     is_class: bool = False
     #: The code may run often, so a path for scalars is worth its size.
@@ -221,7 +220,8 @@ class ExpressionRewriter(ast.NodeTransformer):
         return node
 
     def _widened(self, node: ast.expr) -> ast.expr:
-        is_wide = type(node) is ast.Constant or self.is_number(node) or self.operands(node)
+        is_operator = type(node) is not ast.Call and self.operands(node)
+        is_wide = is_operator or type(node) is ast.Constant or self.is_number(node)
         visited: ast.expr = self.visit(node)
         return visited if is_wide else At(node).ask("operand", visited)
 
@@ -329,12 +329,27 @@ class ExpressionRewriter(ast.NodeTransformer):
             return At(node).ask("is_instance", function, *node.args)  # type: ignore[no-any-return]
         if self._needs_no_look(function, is_marked):
             return node
-        node.func = At(function).ask("marked_callee" if is_marked else "callee", node.func)
+        plain = node.func
+        node.func = At(function).ask("marked_callee" if is_marked else "callee", plain)
         if type(function) is ast.Attribute and function.end_lineno != node.lineno:
             # Python places a method call on the line of the method's name.
             node.lineno = function.end_lineno or node.lineno
             node.col_offset = max((function.end_col_offset or 0) - len(function.attr), 0)
+        if type(plain) is ast.Attribute and plain.attr in _CONTAINER_METHODS and self.scope.is_hot:
+            return self.container_call(node, plain)
         return node
+
+    def container_call(self, node: ast.Call, method: ast.Attribute) -> ast.expr:
+        """Spare the likes of `items.append(x)` the look at the method, if `items` is a list."""
+        at, owner = At(method), method.value
+        if type(owner) is not ast.Name:
+            return node
+        kind = at.call(at.load(TYPE), owner)
+        test = at(ast.Compare, kind, [ast.In()], [at.runtime("CONTAINERS")])
+        if node.keywords or not all(type(x) in (ast.Name, ast.Constant) for x in node.args):
+            node.func = at(ast.IfExp, test, method, node.func)
+            return node
+        return At(node)(ast.IfExp, test, At(node).call(method, *node.args), node)  # type: ignore[no-any-return]
 
     def _needs_no_look(self, function: ast.expr, is_marked: bool) -> bool:
         """Return whether the called object is surely one that would be called as it is."""
@@ -391,14 +406,13 @@ class ExpressionRewriter(ast.NodeTransformer):
         # Its assignments land in the enclosing scope, which several live generators would share.
         is_lazy = type(node) is ast.GeneratorExp and node is not self._consumed_at_once
         counters = frozenset().union(*(self.counter(x, node) for x in node.generators))
-        inner = replace(
-            outer,
+        inner = outer._replace(
             is_hot=not outer.is_class,
             keeps_hidden=outer.keeps_hidden and not is_lazy,
             counters=counters if is_lazy else counters | outer.counters,
         )
         for index, generator in enumerate(node.generators):
-            with self.within(replace(inner if index else outer, in_iterable=True)):
+            with self.within((inner if index else outer)._replace(in_iterable=True)):
                 self.rewrite_fields(generator, "iter")
         with self.within(inner):
             for generator in node.generators:

@@ -3,7 +3,6 @@
 import ast
 import copy
 from collections.abc import Iterable
-from dataclasses import replace
 
 from npcompat._instrument.rewriting.expressions import (
     OPERATORS,
@@ -64,7 +63,7 @@ class Rewriter(ExpressionRewriter):
     # Definitions. Annotations are left as they are written.
 
     def visit_FunctionDef(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> ast.AST:
-        with self.within(replace(self.scope, keeps_hidden=False)):
+        with self.within(self.scope._replace(keeps_hidden=False)):
             self.rewrite_fields(node, "decorator_list", "args")
         with self.within(self.function_scope(node)):
             self.rewrite_fields(node, "body")
@@ -73,7 +72,7 @@ class Rewriter(ExpressionRewriter):
     visit_AsyncFunctionDef = visit_FunctionDef
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
-        with self.within(replace(self.scope, keeps_hidden=False)):
+        with self.within(self.scope._replace(keeps_hidden=False)):
             self.rewrite_fields(node, "decorator_list", "bases", "keywords")
         with self.within(Scope(Frame(), is_class=True)):
             self.rewrite_fields(node, "body")
@@ -160,13 +159,13 @@ class Rewriter(ExpressionRewriter):
         if starts:
             scope.frame.used.clear()
             keeps_hidden = not self.survey.may_read_namespace(None)
-            scope = replace(scope, is_hot=True, keeps_hidden=keeps_hidden)
+            scope = scope._replace(is_hot=True, keeps_hidden=keeps_hidden)
         is_for = isinstance(node, ast.For)
         at = At(node.target if isinstance(node, ast.For) else node.test)
         counter = self.counter(node, node) if isinstance(node, ast.For) else frozenset()
         with self.within(scope):
             self.rewrite_fields(node, *(("iter", "target") if is_for else ("test",)), "orelse")
-        with self.within(replace(scope, counters=scope.counters | counter)):
+        with self.within(scope._replace(counters=scope.counters | counter)):
             self.rewrite_fields(node, "body")
         if starts and scope.keeps_hidden and scope.frame.used:
             return self._then_deleted(at, [node], sorted(scope.frame.used))

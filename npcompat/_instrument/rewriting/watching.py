@@ -32,6 +32,9 @@ class TracingRewriter(Rewriter):
                 node.args[position] = _noted(place, "operand", argument, position)
         return _noted(place, "result", node)
 
+    def container_call(self, node: ast.Call, method: ast.Attribute) -> ast.expr:
+        return node  # watched like any other call
+
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         return self._watched(node, super().visit_Attribute(node))
 

@@ -2,7 +2,7 @@
 
 import operator
 
-from npcompat._instrument.runtime.calls import attribute, callee, is_instance
+from npcompat._instrument.runtime.calls import CONTAINERS, attribute, builtin, callee, is_instance
 from npcompat._instrument.runtime.imports import counterpart, counterpart_module, find, import_all
 from npcompat._instrument.runtime.marked import (
     marked_callee,
@@ -14,7 +14,6 @@ from npcompat._instrument.runtime.namespaces import enter
 from npcompat._instrument.runtime.operators import (
     PREPARERS,
     PYTHON_SCALARS,
-    builtin,
     item_update,
     need_no_plan,
     settled,
@@ -24,6 +23,7 @@ from npcompat._instrument.runtime.origins import accounted, watch
 globals().update(PREPARERS)
 
 __all__ = [
+    "CONTAINERS",
     "PYTHON_SCALARS",
     "accounted",
     "attribute",

@@ -6,6 +6,8 @@ other calls may be views, and are never narrowed.
 
 import operator
 import sys
+from collections import deque
+from collections.abc import Callable
 from functools import cache, partial
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType
 from typing import Any
@@ -18,8 +20,6 @@ from npcompat._narrow import SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
 from npcompat._rules.general import single_for
 from npcompat._types import NUMPY_VALUES, Arguments, Call, Rule
-from npcompat._wrap import wrapped
-from npcompat._wrap.function import Function
 
 #: Methods that take the arguments of NumPy's function, and so can go by its rule.
 AS_FUNCTIONS = frozenset(
@@ -33,6 +33,9 @@ SAME_DTYPE = frozenset(
 )
 METHODS = AS_FUNCTIONS | SAME_DTYPE | {"astype", "choose"}
 
+#: Their methods are always called as they are.
+CONTAINERS = frozenset({str, list, dict, set, tuple, deque})
+
 _MOST_CLASSES = 4096
 
 
@@ -40,40 +43,30 @@ def callee(function: Any) -> Any:
     """Return what to call in place of `function`, which is usually `function` itself."""
     kind = type(function)
     if kind is BuiltinMethodType:
-        name = function.__name__
-        if name not in _NAMES:
+        owner = function.__self__
+        if type(owner) in CONTAINERS or (name := function.__name__) not in _NAMES:
             return function
-        if name in _BY_RULE and type(function.__self__) is ndarray and not origins.TRACES:
-            return function if current().allow else MethodType(_rule(name), function.__self__)
+        if type(owner) is ndarray and name in _BY_RULE and not origins.TRACES:
+            return function if current().allow else MethodType(_rule(name), owner)
     elif kind is MethodType:
         inner = function.__func__
-        if type(inner) is not FunctionType or inner.__name__ not in _NAMES:
+        if type(inner) is FunctionType and inner.__name__ not in _NAMES:
             return function
     elif kind in _named:
         if function.__name__ not in _FUNCTION_NAMES:
             return function
     elif kind in _ordinary:
         return function
-    return _substitute(function)
+    if (replaced := _UNMARKED.replacement(function, callee)) is not function:
+        return replaced
+    is_method = is_array_method(function) and _follows_policy()
+    return _for_method(function, function.__self__) if is_method else function
 
 
-def _substitute(function: Any) -> Any:
-    if (adapted := adapt(function, callee)) is not function:
-        return adapted
-    if is_array_method(function):
-        return _for_method(function, function.__self__) if _follows_policy() else function
-    rule = _NUMPY_CALLS.rule_for(function)
-    return rule(function) if rule and _follows_policy() else function
-
-
-def adapt(function: Any, substitute: Rule) -> Any:
-    """Return what both marked and unmarked code call in place of `function`."""
-    if rule := _IMPORTERS.rule_for(function):
-        return rule(function)
-    if _is_unbound_method(function):
-        return partial(_bound_first, function, substitute)
-    rule = _ADAPTERS.rule_for(function)
-    return rule(function) if rule and not current().allow else function
+def builtin(function: Call, count: int) -> Call:
+    """Return the preparer for a built-in such as `abs`, or for whatever has taken its name."""
+    prepare = operators.BUILTIN_PREPARERS.get(id(function))
+    return prepare or (lambda *given: (callee(function), *given[:count]))
 
 
 def is_instance(function: Call, value: Any, kinds: Any) -> Any:
@@ -103,7 +96,7 @@ def _own_name(function: Any) -> str:
         return str(function.__name__)
     if kind is MethodType:
         return _own_name(function.__func__)
-    if issubclass(kind, (type, Function)):
+    if issubclass(kind, type) or is_wrapper(kind):
         if len(_named) < _MOST_CLASSES:
             _named.add(kind)
         return str(function.__name__)
@@ -123,16 +116,30 @@ class _Table:
             place, _, name = path.rpartition(".")
             self.places.setdefault(name, []).append((place, rule))
 
-    def rule_for(self, function: Any) -> Rule | None:
+    def replacement(self, function: Any, substitute: Rule) -> Any:
+        """Return what to call in place of `function`. `substitute` does that for a bound method."""
         name = _own_name(function)
+        if type(function) is MethodDescriptorType and name in _NAMES:
+            return partial(_bound_first, function, substitute)
         for place, rule in self.places.get(name, ()):
             if place in sys.modules:
-                found = vars(sys.modules[place]).get(name)
-                if found is (function.original if isinstance(function, Function) else function):
-                    return rule
-            elif (owner := _class_at(place)) and _belongs_to(function, owner, name):
-                return rule
-        return None
+                if vars(sys.modules[place]).get(name) is original_of(function):
+                    return rule(function)
+            elif owner := _class_at(place):
+                if _belongs_to(function, owner, name):
+                    return rule(function)
+                if type(function) is FunctionType and getattr(owner, name, None) is function:
+                    return partial(_bound_first, function, substitute)
+        return function
+
+
+def is_wrapper(kind: type) -> bool:
+    """Return whether instances of this class stand for NumPy's functions."""
+    return hasattr(kind, "original") and str(kind.__module__).startswith("npcompat.")
+
+
+def original_of(function: Any) -> Any:
+    return function.original if is_wrapper(type(function)) else function
 
 
 def _class_at(place: str) -> Any:
@@ -153,18 +160,8 @@ def _belongs_to(function: Any, owner: type, name: str) -> bool:
     )
 
 
-def _is_unbound_method(function: Any) -> bool:
-    """Return whether this is a method taken from its class, as in `ndarray.sum(x)`."""
-    if type(function) is MethodDescriptorType:
-        return function.__name__ in _NAMES
-    if type(function) is not FunctionType:
-        return False
-    name = function.__name__
-    owners = [_class_at(place) for place, _ in _ADAPTERS.places.get(name, ())]
-    return any(isinstance(x, type) and getattr(x, name, None) is function for x in owners)
-
-
 def _bound_first(method: Any, substitute: Rule, /, *args: Any, **kwargs: Any) -> Any:
+    """Call a method that was taken from its class, as in `ndarray.sum(x)`."""
     if not args or args[0] is None:
         return method(*args, **kwargs)
     return substitute(method.__get__(args[0]))(*args[1:], **kwargs)
@@ -186,7 +183,7 @@ def is_array_method(function: Any) -> bool:
 
 @cache
 def _rule(name: str) -> Call:
-    off: Call = wrapped(getattr(numpy, name)).off
+    off = operators.rule(getattr(numpy, name))
     if name != "clip":
         return off
 
@@ -258,7 +255,7 @@ def _as_operator(function: Call) -> Call:
     def call(*args: Any, **kwargs: Any) -> Any:
         if kwargs or len(args) != count:
             return function(*args, **kwargs)
-        return operator.call(*operators.builtin(function, count)(*args))
+        return operator.call(*builtin(function, count)(*args))
 
     return call
 
@@ -267,28 +264,31 @@ def _importing(importer: Call) -> Call:
     return lambda *args, **kwargs: imports.counterpart_module(importer(*args, **kwargs))
 
 
-_ADAPTERS = _Table(adapters.CALLS)
-_IMPORTERS = _Table(
-    dict.fromkeys(
-        ["builtins.__import__", "importlib.import_module", "pytest.importorskip"], _importing
-    )
-)
-_NUMPY_CALLS = _Table(
+def _only_if(condition: Callable[[], bool], rule: Rule) -> Rule:
+    return lambda function: rule(function) if condition() else function
+
+
+_IMPORTERS = ("builtins.__import__", "importlib.import_module", "pytest.importorskip")
+_SHARED: dict[str, Rule] = dict.fromkeys(_IMPORTERS, _importing) | {
+    path: _only_if(lambda: not current().allow, rule) for path, rule in adapters.CALLS.items()
+}
+_NARROWED: dict[str, Rule] = (
     dict.fromkeys(["builtins.abs", "builtins.divmod", "builtins.pow"], _as_operator)
     | dict.fromkeys(["numpy.ndarray", "numpy.recarray"], _allocating)
     | dict.fromkeys(["numpy.float64", "numpy.complex128", "numpy.matrix"], _narrowing)
     | dict.fromkeys(["numpy.ma.MaskedArray", "numpy.poly1d.__call__"], _narrowing)
     | {"numpy.polynomial._polybase.ABCPolyBase.__call__": _narrowing}
 )
-_TABLES = (_ADAPTERS, _IMPORTERS, _NUMPY_CALLS)
-_FUNCTION_NAMES = frozenset(name for table in _TABLES for name in table.places)
+#: What is replaced in marked statements too.
+ALWAYS = _Table(_SHARED)
+_UNMARKED = _Table({path: _only_if(_follows_policy, x) for path, x in _NARROWED.items()} | _SHARED)
+_FUNCTION_NAMES = frozenset(_UNMARKED.places)
 _NAMES = _FUNCTION_NAMES | METHODS
-_BY_RULE = AS_FUNCTIONS - _ADAPTERS.places.keys()
+_BY_RULE = frozenset(name for name in AS_FUNCTIONS if f"numpy.ndarray.{name}" not in _SHARED)
 _CALLABLE_CLASSES = frozenset(
     # The class that ctypes offers as `_CFuncPtr` calls itself `CFuncPtr`.
     spelling
-    for table in _TABLES
-    for place, _ in table.places.get("__call__", ())
+    for place, _ in _UNMARKED.places["__call__"]
     for spelling in (place.rpartition(".")[2], place.rpartition(".")[2].lstrip("_"))
 )
 
@@ -299,5 +299,7 @@ def may_be_replaced(path: str) -> bool:
     if place == "numpy":
         found = vars(numpy).get(name)
         is_function = callable(found) and not isinstance(found, type)
-        return not is_function or getattr(found, "__name__", None) in _FUNCTION_NAMES
-    return any(place == each for table in _TABLES for each, _ in table.places.get(name, ()))
+        path = f"numpy.{getattr(found, '__name__', name)}"
+        if not is_function:
+            return True
+    return path in _SHARED or path in _NARROWED

@@ -8,7 +8,6 @@ from typing import Any
 
 from npcompat._instrument.runtime.origins import TRACES
 from npcompat._names import our_name
-from npcompat._wrap import wrapped
 
 
 def is_numpy(module: str) -> bool:
@@ -32,6 +31,8 @@ def counterpart(module: str, name: str, value: Any) -> Any:
     if "._" in f"{module}.{name}":
         return value
     if name not in vars(sys.modules[module]):
+        from npcompat._wrap import wrapped
+
         return wrapped(value, module, name)  # deprecated: fetching it again would warn again
     return getattr(counterpart_module(sys.modules[module]), name)
 

@@ -16,8 +16,6 @@ from npcompat._narrow import DOUBLE_OF, widened
 from npcompat._policy import allow_float64, bind_policy, current
 from npcompat._rules.parameters import Parameter, parameters
 from npcompat._types import NUMPY_VALUES, Arguments, Call, Keywords
-from npcompat._wrap import wrapped
-from npcompat._wrap.function import Function, Indexer
 
 #: Functions and methods that can return a view of an argument, so that a copy would lose writes.
 _VIEWS = """array_split as_strided asanyarray asarray asarray_chkfinite ascontiguousarray
@@ -121,11 +119,11 @@ def _of_operands(function: Call, /, *args: Any, **kwargs: Any) -> Any:
 
 def marked_callee(function: Any) -> Any:
     """Return what a marked statement calls in place of `function`."""
-    adapted = calls.adapt(function, marked_callee)
+    adapted = calls.ALWAYS.replacement(function, marked_callee)
     if adapted is not function or current().allow:
         return adapted
     kind = type(function)
-    if issubclass(kind, Function):
+    if calls.is_wrapper(kind):
         if function.on is function.off:
             return function
         if type(function.original) is MethodType:  # a generator's, which may call its others
@@ -171,10 +169,12 @@ def _for_other(function: Any) -> Any:
     if module in ("builtins", "numpy"):
         module = str(getattr(function, "__module__", None) or module)
     if is_numpy(module):
+        from npcompat._wrap import wrapped
+
         if is_bound and _is_generator(function.__self__):
             return functools.partial(_with_float64, function)  # `rand` calls `random_sample`
         # NumPy's own function, in a module that is rewritten only where it is kept in double.
-        if not is_bound and isinstance(ours := wrapped(function, "numpy.typing"), Function):
+        if not is_bound and calls.is_wrapper(type(ours := wrapped(function, "numpy.typing"))):
             return marked_callee(ours)
         is_polynomial = "poly" in module or isinstance(function, numpy.poly1d)
         return functools.partial(_of_operands, function) if is_polynomial else function
@@ -187,7 +187,7 @@ def _for_other(function: Any) -> Any:
 
 
 class _WideIndexer:
-    def __init__(self, indexer: Indexer) -> None:
+    def __init__(self, indexer: Any) -> None:
         with _ON:
             self._get = indexer.__getitem__
 
@@ -197,4 +197,5 @@ class _WideIndexer:
 
 def marked_container(value: Any) -> Any:
     """Return what a marked statement subscripts: `r_` and `mgrid` are calls in all but syntax."""
-    return _WideIndexer(value) if type(value) is Indexer and not current().allow else value
+    is_ours = type(value).__module__ == "npcompat._wrap.function"
+    return _WideIndexer(value) if is_ours and not current().allow else value

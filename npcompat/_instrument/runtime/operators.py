@@ -9,7 +9,7 @@ import builtins
 import operator
 import sys
 from collections import deque
-from functools import partial
+from functools import cache, partial
 from itertools import starmap
 from types import FunctionType
 from typing import Any
@@ -17,15 +17,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._fast.elementwise import in_threads
-from npcompat._fast.path import DECLINED
 from npcompat._fast.thresholds import LONG_SUM, PARALLEL, SMALL
 from npcompat._instrument.runtime import origins
 from npcompat._narrow import COMPLEX64, DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, settle
 from npcompat._policy import current
 from npcompat._rules.literals import as_single
 from npcompat._types import NUMPY_VALUES, Arguments, Call, DType
-from npcompat._wrap import wrapped
 
 Plan = tuple[Any, ...]
 
@@ -47,6 +44,15 @@ _KNOWN_OPERANDS = (*NUMPY_VALUES, *_SEQUENCES, int, float, complex)
 _CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
 _FLOAT32_INTEGERS = 1 << 24
 _Single = numpy.float32
+
+
+@cache
+def rule(function: Call) -> Call:
+    """Return what stands for one of NumPy's functions while float64 is off."""
+    from npcompat._wrap import wrapped  # slow to import, and a program may never need it
+
+    off: Call = wrapped(function).off
+    return off
 
 
 def _then(finish: Call, native: Call, operands: Arguments) -> Plan:
@@ -160,7 +166,7 @@ class _Operator:
         allow = current().allow
         if self.writes and isinstance(left, ndarray):
             if by_rule and is_single(left) and not allow:
-                return partial(wrapped(self.ufunc).off, out=left), left, right
+                return partial(rule(self.ufunc), out=left), left, right
             return native, left, right
         if not (isinstance(left, _KNOWN_OPERANDS) and isinstance(right, _KNOWN_OPERANDS)):
             return native, *operands  # another library's operator, or the user's own
@@ -170,7 +176,7 @@ class _Operator:
         if allow or (type(left) is complex and type(right) is numpy.float64):
             return native, *operands
         if by_rule or self._is_worth_a_rule(left, right):
-            return wrapped(self.ufunc).off, *operands
+            return rule(self.ufunc), *operands
         if single is not None and self.ufunc.nout == 1:
             return _then(single.type, native, operands)
         if self.ufunc.nout > 1:
@@ -215,7 +221,7 @@ class _Operator:
         # NumPy itself reuses no float32 array beside a Python number, so the choice is made here.
         fitting = (operands[k] for k in spare if operands[k].dtype == dtype)
         out = operands[0] if self.writes else next(fitting, None)
-        if (result := self._in_threads(operands, out)) is not DECLINED:
+        if (result := self._in_threads(operands, out)) is not NotImplemented:
             return operator.getitem, (result,), 0
         if out is None:
             return self.native, *operands
@@ -225,12 +231,14 @@ class _Operator:
 
     def _in_threads(self, operands: list[Any], out: Any) -> Any:
         if not any(type(x) is ndarray and x.size >= PARALLEL for x in operands):
-            return DECLINED
+            return NotImplemented
+        from npcompat._fast.elementwise import in_threads
+
         if self.ufunc is numpy.power and not numpy.ndim(exponent := operands[1]):
             if type(exponent) is int and exponent == 2 and operands[0].dtype.kind in "fc":
                 return in_threads(numpy.square, operands[:1], out)
             if exponent in (-1, 0, 0.5, 1, 2):  # for these too, `**` calls other functions
-                return DECLINED
+                return NotImplemented
         return in_threads(self.ufunc, operands, out)
 
 
@@ -336,7 +344,7 @@ def _product(left: Any, right: Any, _: None = None) -> Plan:
         if left.dtype is right.dtype is FLOAT32:
             return operator.matmul, left, right
     elif _is_long_product(left, right):
-        return wrapped(numpy.matmul).off, left, right
+        return rule(numpy.matmul), left, right
     plan: Plan = _short_product(left, right)
     return plan
 
@@ -344,7 +352,7 @@ def _product(left: Any, right: Any, _: None = None) -> Plan:
 def _product_in_place(left: Any, right: Any, _: None = None) -> Plan:
     fits = _is_long_product(left, right) and right.shape == left.shape[-1:] * 2
     if fits and left.dtype == right.dtype:
-        return partial(wrapped(numpy.matmul).off, out=left), left, right
+        return partial(rule(numpy.matmul), out=left), left, right
     return operator.imatmul, left, right
 
 
@@ -404,12 +412,7 @@ def _preparers() -> dict[str, Call]:
 PREPARERS = _preparers()
 
 _ABS, _DIVMOD = _unary(abs, numpy.absolute), _binary(divmod, numpy.divmod)
-_BUILTIN_PREPARERS = {id(abs): _ABS, id(pow): PREPARERS["pow"], id(divmod): _DIVMOD}
-
-
-def builtin(function: Call, count: int) -> Call:
-    """Return the preparer for `abs`, `pow` or `divmod`, or for whatever has taken its name."""
-    return _BUILTIN_PREPARERS.get(id(function)) or (lambda *given: (function, *given[:count]))
+BUILTIN_PREPARERS = {id(abs): _ABS, id(pow): PREPARERS["pow"], id(divmod): _DIVMOD}
 
 
 def item_update(name: str, container: Any, item: Any, value: Any, _: None = None) -> Plan:
