@@ -1,6 +1,7 @@
 """The options of `npcompat run`, `trace` and `rewrite`, and of all commands that take a program."""
 
 import argparse
+import gc
 import os
 import sys
 from typing import TYPE_CHECKING, TypeAlias
@@ -124,6 +125,7 @@ def _run(options: argparse.Namespace) -> int:
     program = named_program(options)
     if not allow:
         keep_freed_memory()
+    gc.freeze()  # NumPy and npcompat last to the end, so no collection need look at them
     run(program, named_options(options), allow)
     return 0
 

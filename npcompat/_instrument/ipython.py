@@ -5,7 +5,6 @@ import codeop
 import copy
 import functools
 import linecache
-import shlex
 import sys
 from types import CodeType, ModuleType
 from typing import Any
@@ -73,6 +72,7 @@ def _profiling(run_with_profiler: Any) -> Any:
 def _select(shell: Any, line: str) -> None:
     """Take `npcompat run`'s --package and --keep-float64, for what is imported or run later."""
     import argparse
+    import shlex
 
     from IPython.core.error import UsageError
 

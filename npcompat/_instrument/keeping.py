@@ -4,7 +4,6 @@ import ast
 import importlib.util
 import re
 import sys
-import traceback
 from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 
@@ -82,6 +81,8 @@ def read_source(path: str, spec: ModuleSpec | None = None) -> bytes:
 
 def add_advice(error: BaseException) -> None:
     """Note the remedy on an error about dtypes that came out of an instrumented library."""
+    import traceback
+
     if is_allow_float64() or not isinstance(error, TypeError | ValueError | RuntimeError):
         return
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]

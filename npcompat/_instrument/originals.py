@@ -4,6 +4,7 @@ import functools
 import importlib
 import inspect
 import marshal
+import opcode
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -36,8 +37,15 @@ def with_originals(code: CodeType, original: CodeType) -> CodeType:
                 constant = with_originals(constant, _twin(constant, candidates))
         constants.append(constant)
     is_function = code.co_flags & inspect.CO_OPTIMIZED
-    tag = _TAG, original.co_filename, marshal.dumps(original) if is_function else b""
-    return code.replace(co_consts=(*constants, tag))
+    written = marshal.dumps(_without_docstring(original)) if is_function else b""
+    return code.replace(co_consts=(*constants, (_TAG, original.co_filename, written)))
+
+
+def _without_docstring(code: CodeType) -> CodeType:
+    """The function has it already, and it can be most of a module's size."""
+    first, *others = code.co_consts or [None]
+    is_unused = type(first) is str and bytes([opcode.opmap["LOAD_CONST"], 0]) not in code.co_code
+    return code.replace(co_consts=("", *others)) if is_unused else code
 
 
 def _twin(code: CodeType, candidates: list[CodeType]) -> CodeType:

@@ -1,12 +1,12 @@
 """Running a script or module as `python` would, instrumented."""
 
 import builtins
+import inspect
 import os
 import pkgutil
 import runpy
 import sys
 import threading
-import traceback
 from dataclasses import dataclass, replace
 from importlib.machinery import SourceFileLoader
 from types import ModuleType, TracebackType
@@ -82,7 +82,7 @@ def run(program: Program, options: Options | None, allow_float64: bool) -> None:
     if options:
         options = replace(options, keep=program.spelt_out(options.keep))
         activate(options)
-    sys.setrecursionlimit(sys.getrecursionlimit() + len(traceback.extract_stack()) + _HELPER_FRAMES)
+    sys.setrecursionlimit(sys.getrecursionlimit() + _depth() + _HELPER_FRAMES)
     main = ModuleType("__main__")
     vars(main).update(__builtins__=builtins)
     if sys.version_info < (3, 14):  # from then on, it would hide the script's annotations
@@ -97,6 +97,13 @@ def run(program: Program, options: Options | None, allow_float64: bool) -> None:
             add_advice(error)
             _hide_our_frames_from_excepthook()
         raise
+
+
+def _depth() -> int:
+    frame, depth = inspect.currentframe(), 0
+    while frame:
+        frame, depth = frame.f_back, depth + 1
+    return depth
 
 
 def wait_for_threads() -> None:

@@ -96,6 +96,13 @@ def _is_numeric(value: Any) -> bool:
     return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in _NUMBERS
 
 
+def _leaves_remainder_to_numpy(value: Any) -> bool:
+    if not isinstance(value, ndarray):
+        return type(value) in _SEQUENCES or type(value) in _NUMBERS
+    kind = type(value)
+    return kind.__mod__ is ndarray.__mod__ and kind.__rmod__ is ndarray.__rmod__
+
+
 def _references(values: list[Any], position: int) -> int:
     return sys.getrefcount(values[position])
 
@@ -160,7 +167,9 @@ class _Operator:
             return native, *operands
         dtype = self._result(operands)
         single = SINGLE_OF.get(type(dtype))
-        by_rule = self.has_rule and (single is not None or type(dtype) in DOUBLE_OF)
+        by_rule = self.has_rule and (
+            all(map(_leaves_remainder_to_numpy, operands)) if dtype is None else dtype.char in "fd"
+        )
         if dtype is not None and single is None and not by_rule:
             return native, *operands
         allow = current().allow
