@@ -1,1 +1,1 @@
-"""`npcompat compare`: whether a program survives float32, and where it stops surviving."""
+"""`npcompat compare`: whether a program gives the same answers in float32, and if not, why."""

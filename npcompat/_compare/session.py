@@ -1,156 +1,127 @@
-"""The sequence of runs that makes one comparison."""
+"""The runs that make one comparison, and their outcome as data."""
 
 import json
+import math
+import re
 import signal
 import sys
-import tempfile
-from contextlib import closing
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from npcompat._compare import mending, report
-from npcompat._compare.job import Job
-from npcompat._compare.judging import Judge, Judgement, unrepeatable
-from npcompat._compare.launching import Launcher
-from npcompat._compare.mending import Mend
-from npcompat._compare.record import Failure, Place, Record
-from npcompat._instrument.runner import NOTHING_INSTRUMENTED, Program
+from npcompat._compare.report import AGREE, DEPARTS, FAILED, Data, location, text
+from npcompat._instrument import Options, Program
+from npcompat._trial import (
+    Departure,
+    Explanation,
+    Judgement,
+    Lab,
+    NoVerdict,
+    Reference,
+    Setup,
+    Trial,
+    interruptible,
+)
 
-_EXIT_STATUS = {report.AGREE: 0, report.DEPARTS: 1, report.FAILED: 2}
-_MOST_CLOSE_UPS = 2
+_EXIT_STATUS = {AGREE: 0, DEPARTS: 1, FAILED: 2}
+_MOST_LISTED = 5
 
 
-class _Float64Failed(Exception):
-    def __init__(self, failure: Failure, output: str = "") -> None:
-        self.failure, self.output = failure, output
+def _finite(error: float) -> float | None:
+    return error if math.isfinite(error) else None  # JSON has no infinity
 
 
-class _Comparison:
-    def __init__(self, launcher: Launcher, job: Job, rtol: float, show_output: bool) -> None:
-        self._launcher, self._job, self._rtol = launcher, job, rtol
-        self._ignored: set[Place] = set()
-        self.aligned: Place | None = None
-        self.double = self._run_double("recording", show_output)
-        if not self.double.instrumented:
-            raise _Float64Failed(Failure(NOTHING_INSTRUMENTED))
-        self._single_job = replace(
-            job,
-            allow_float64=False,
-            patience=3 + 10 * self.double.seconds,
-            tick_limit=2 * self.double.ticks,
-        )
-        self.single = self._run_single("recording", show_output)
+def _departure(found: Departure, error: float) -> Data:
+    return {
+        **location((found.file, found.line)),
+        "kind": found.kind,
+        "cause": found.cause,
+        "origin": found.origin and location(found.origin),
+        "error": _finite(error),
+        "detail": found.detail,
+    }
 
-    def _run_double(self, purpose: str, show_output: bool = False, **changes: Any) -> Record:
-        record = self._launcher.run(replace(self._job, **changes), purpose, show_output)
-        if failure := record.failure:
-            if purpose != "recording":
-                failure = failure._replace(message=f"when it is run again: {failure.message}")
-            raise _Float64Failed(failure, record.output)
-        return record
 
-    def _run_single(self, purpose: str, show_output: bool = False, **changes: Any) -> Record:
-        return self._launcher.run(replace(self._single_job, **changes), purpose, show_output)
+def _failure(failure: Any, output: str) -> Data:
+    line = (failure.file, failure.line) if failure.file else None
+    return {**location(line), "message": failure.message, "output": output}
 
-    def _judge(self, single: Record) -> Judge:
-        return Judge(self.double, single, self._rtol, self._ignored)
 
-    def _repeat_double(self, purpose: str, close_ups: dict[Place, list[int]]) -> None:
-        """Run float64 again. What differs from the last time cannot be blamed on float32."""
-        again = self._run_double(purpose, close_ups=close_ups)
-        self._ignored |= unrepeatable(self.double, again)
-        self.double = again
+def _cost(trial: Trial) -> Data | None:
+    return None if trial.failure else {"seconds": trial.seconds, "peak_bytes": trial.peak_bytes}
 
-    def _align_vectors(self, first: Place) -> bool:
-        """Record anew with vectors aligned, if `first` decomposes; return whether that was done."""
-        if self.single.failure or not self.double.histories[first].site.decomposes:
-            return False
-        job = replace(self._job, aligns_vectors=True)
-        double = self._launcher.run(job, "aligning vectors")
-        if double.failure:  # the program counts on the signs that it got
-            return False
-        self._job, self._single_job = job, replace(self._single_job, aligns_vectors=True)
-        self.double, self.single = double, self._run_single("aligning vectors")
-        self.aligned = first
-        return True
 
-    def judgement(self) -> Judgement:
-        judge = self._judge(self.single)
-        judgement = judge.judgement()
-        if judgement.findings and self._align_vectors(judgement.findings[0].place):
-            judge = self._judge(self.single)
-            judgement = judge.judgement()
-        close_ups: dict[Place, list[int]] = {}
-        for _ in range(_MOST_CLOSE_UPS):
-            if not (more := judge.close_ups(judgement)):
-                break
-            close_ups = {
-                place: sorted({*close_ups.get(place, ()), *more.get(place, ())})
-                for place in close_ups.keys() | more.keys()
+def _leading_to(explanation: Explanation, judgement: Judgement, single: Trial) -> list[Departure]:
+    """Return the lines that lead to the answers which differ, or else the first answer's own."""
+    lines = [x.line for x in judgement.differences if x.line]
+    names = [
+        re.findall(r"^variable (\w+)|(\.\w+)", x.answer)
+        for x in judgement.differences
+        if not x.line
+    ]
+    variables = [a or b for found in names for a, b in found]
+    found = explanation.leading_to(lines, variables)
+    own = explanation.at(lines[0]) if lines and not found else None
+    return [own] if own and (own.origin or not single.failure) else found
+
+
+def _outcome(lab: Lab, rtol: float, show_output: bool) -> Data:
+    reference = Reference(lab, Setup(shows_output=show_output))
+    single = reference.run()
+    judgement = reference.judge(single, rtol)
+    explanation = Explanation(*reference.recorded(single), rtol)
+    leading = [] if judgement.agrees else _leading_to(explanation, judgement, single)
+    harmless = explanation.every() if judgement.agrees and not judgement.aligned_at else []
+    worst = sorted(leading, key=lambda found: -found.worst_error)
+    return {
+        "verdict": AGREE if judgement.agrees else DEPARTS,
+        "rtol": rtol,
+        "error": _finite(judgement.error),
+        "answers": [
+            {
+                "answer": x.answer,
+                "float64": x.double,
+                "float32": x.single,
+                "error": _finite(x.error),
+                "values_differing": x.count,
+                **location(x.line),
             }
-            self._repeat_double("looking closer", close_ups)
-            self.single = self._run_single("looking closer", close_ups=close_ups)
-            judge = self._judge(self.single)
-            judgement = judge.judgement()
-        if not close_ups and (judgement.findings or self.single.failure):
-            self._repeat_double("checking that it repeats", {})
-            judgement = self._judge(self.single).judgement()
-        return judgement
-
-    def mend(self, judgement: Judgement) -> Mend | None:
-        """Return a block that makes the runs agree, if a run with one shows that it does."""
-        departing = [finding.place[:2] for finding in judgement.findings]
-        failure = self.single.failure
-        if failure and failure.file and failure.line:
-            departing.append((failure.file, failure.line))
-        if not departing:
-            return None
-        first = judgement.findings[0].place if judgement.findings else None
-        callers = self.double.histories[first].callers if first else ()
-        for mend in mending.candidates([departing[0], *callers], departing):
-            record = self._run_single("trying a mend", mend=tuple(mend))
-            if not record.failure and not self._judge(record).judgement().findings:
-                return mend
-        return None
-
-    def costs(self) -> tuple[Record, Record | None]:
-        # float64 goes last, so that the files which the program leaves are the right ones.
-        single = None if self.single.failure else self._run_single("timing", records=False)
-        return self._run_double("timing", records=False), single
-
-
-def _outcome(launcher: Launcher, job: Job, rtol: float, show_output: bool) -> report.Data:
-    try:
-        comparison = _Comparison(launcher, job, rtol, show_output)
-        judgement = comparison.judgement()
-        mend = comparison.mend(judgement)
-        double, single = comparison.costs()
-    except _Float64Failed as stop:
-        return report.failed(stop.failure, stop.output, rtol)
-    judged = single if single and single.failure else comparison.single
-    return report.compared(judgement, judged, rtol, mend, comparison.aligned, (double, single))
+            for x in judgement.differences
+        ],
+        "values_compared": judgement.compared,
+        "compared": judgement.places,
+        "not_compared": judgement.not_compared,
+        "noise": judgement.noise,
+        "single_share": single.single_share,
+        "first": _departure(leading[0], leading[0].error) if leading else None,
+        "worst": [_departure(x, x.worst_error) for x in worst[:_MOST_LISTED]],
+        "harmless": [_departure(x, x.error) for x in harmless[:_MOST_LISTED]],
+        "failure": single.failure and _failure(single.failure, single.output),
+        "vectors_aligned": judgement.aligned_at and location(judgement.aligned_at),
+        "float64": _cost(reference.trial),
+        "float32": _cost(single),
+    }
 
 
 def compare(
-    program: Program, packages: tuple[str, ...], *, rtol: float, as_json: bool, show_output: bool
+    program: Program,
+    options: Options,
+    *,
+    rtol: float,
+    checks: Sequence[str],
+    as_json: bool,
+    show_output: bool,
 ) -> int:
     """Run `program` under each policy, print the report, and return the exit status."""
-    # Leave by an exception, so that the run in progress and the temporary files go too.
-    previous = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        with (
-            tempfile.TemporaryDirectory(prefix="npcompat-") as folder,
-            closing(Launcher(Path(folder))) as launcher,
-        ):
-            job = Job(program, packages, Path(folder, "record"))
-            data = _outcome(launcher, job, rtol, show_output)
-    except KeyboardInterrupt:
-        print("npcompat compare: interrupted", file=sys.stderr)
-        return 128 + signal.SIGINT
-    finally:
-        signal.signal(signal.SIGTERM, previous)
-    text = json.dumps(data, indent=2) if as_json else report.text(data)
+        with interruptible(), Lab(program, options, checks, progress=True) as lab:
+            data = _outcome(lab, rtol, show_output)
+    except NoVerdict as stop:
+        failure = _failure(stop.failure, stop.output)
+        data = {"verdict": FAILED, "rtol": rtol, "reason": stop.heading, "failure": failure}
+    except KeyboardInterrupt as interruption:
+        print("npcompat compare: interrupted; no file was changed", file=sys.stderr)
+        return getattr(interruption, "status", 128 + signal.SIGINT)
+    report = json.dumps(data, indent=2) if as_json else text(data)
     encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+    print(report.encode(encoding, "backslashreplace").decode(encoding))
     return _EXIT_STATUS[data["verdict"]]

@@ -1,37 +1,45 @@
 """Making alike in all runs what NumPy leaves open: unset memory, and how vectors are arranged."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy
 
-from npcompat._instrument.calls import substitute
+from npcompat._trial.inside.probes import own_line
+from npcompat._trial.records import Line
+from npcompat._types import Array, Call
 
-ALLOCATORS = frozenset({"empty", "empty_like", "ndarray"})
+ALLOCATORS = frozenset(
+    f"{package}.{name}"
+    for package in ("numpy", "npcompat")
+    for name in ("empty", "empty_like", "ndarray")
+)
 DECOMPOSITIONS = frozenset({"eig", "eigh", "eigs", "eigsh", "eigvals", "svd", "svds"})
 
 
-def zeroing(function: Any) -> Any:
-    """Return what to call for `empty` and its like, so that unset memory is alike in all runs."""
-    original = getattr(function, "original", None)
-    if not any(
-        x is function or x is original for x in (numpy.empty, numpy.empty_like, numpy.ndarray)
-    ):
-        return function
-
-    def allocate(*args: Any, **kwargs: Any) -> Any:
-        array = substitute(function)(*args, **kwargs)
-        is_own_memory = function is not numpy.ndarray or array.base is None
-        if isinstance(array, numpy.ndarray) and array.dtype.kind in "biufc" and is_own_memory:
-            array.fill(0)
-        return array
-
-    return allocate
+@dataclass
+class Vectors:
+    are_aligned: bool = False
+    first_made_at: Line | None = None
 
 
-def aligning(function: Any) -> Any:
+VECTORS = Vectors()
+
+
+def zeroed(array: Any) -> Any:
+    """Fill the result of `empty` and its like, so that unset memory is alike in all runs."""
+    if type(array) is numpy.ndarray and array.dtype.kind in "biufc" and array.base is None:
+        array.fill(0)
+    return array
+
+
+def aligning(function: Call) -> Call:
     """Return what to call for `eigh`, `svd` and their like, to get one of many right results."""
     package = str(getattr(function, "__module__", "")).partition(".")[0]
     if package not in ("numpy", "npcompat", "scipy"):
+        return function
+    VECTORS.first_made_at = VECTORS.first_made_at or own_line()
+    if not VECTORS.are_aligned:
         return function
 
     def decompose(*args: Any, **kwargs: Any) -> Any:
@@ -55,7 +63,7 @@ def aligning(function: Any) -> Any:
     return decompose
 
 
-def _sort_by_value(values: Any, *matrices: Any) -> None:
+def _sort_by_value(values: Array, *matrices: Array) -> None:
     # The largest first, as is roughly LAPACK's habit; the slant tells conjugates apart.
     order = numpy.argsort(-values.real - 0.0137 * values.imag)
     values[...] = numpy.take_along_axis(values, order, -1)
@@ -63,11 +71,11 @@ def _sort_by_value(values: Any, *matrices: Any) -> None:
         vectors[...] = numpy.take_along_axis(vectors, order[..., None, :], -1)
 
 
-def _align_columns(vectors: Any) -> Any:
+def _align_columns(vectors: Array) -> Array:
     """Turn each column, in place, towards one direction; return the factors that did it."""
     # Irregular, as the vectors of real problems are orthogonal to most regular directions.
     direction = numpy.random.default_rng(0).uniform(1, 2, vectors.shape[-2])
     along = direction @ vectors
-    factors = numpy.sign(numpy.where(along == 0, 1, along)).conj()
+    factors: Array = numpy.sign(numpy.where(along == 0, 1, along)).conj()
     vectors *= factors[..., None, :]
     return factors

@@ -1,0 +1,1 @@
+"""A program's answers, by value: printed text, files, plotted data and variables."""
