@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
+from npcompat._code_tag import is_instrumented
 from npcompat._names import is_patch, numpy_name, our_name
 
 # What Python itself looks for on a module must not be answered with NumPy's.
@@ -61,7 +62,9 @@ class _Mirror(ModuleType):
 
     def __dir__(self) -> list[str]:
         names = _names_so_far(self)
-        return sorted({*dir(names["_source"]), *names["_own"]} - (_NEVER_MIRRORED - names.keys()))
+        # Instrumented code has asked for NumPy, and would load what it found listed here.
+        own = () if is_instrumented(sys._getframe(1).f_code) else names["_own"]
+        return sorted({*dir(names["_source"]), *own} - (_NEVER_MIRRORED - names.keys()))
 
     def __reduce__(self) -> Any:
         # cloudpickle and dill send modules by name, but know them by their exact class.

@@ -68,6 +68,10 @@ def test_wrappers_pass_for_numpys_functions(module):
         # Importing SciPy rewrites the docstring of NumPy's sinc.
         assert ours.__doc__ == theirs.__doc__ or theirs is numpy.sinc
         assert isinstance(ours, numpy.ufunc) == isinstance(theirs, numpy.ufunc)
+        assert (
+            hasattr(ours, "__wrapped__") == hasattr(theirs, "__wrapped__") or ours.on is not theirs
+        )
+        assert inspect.isfunction(ours) == inspect.isfunction(theirs), name
         assert copy.copy(ours) is copy.deepcopy(ours) is ours
         for protocol in (2, pickle.HIGHEST_PROTOCOL):
             assert pickle.loads(pickle.dumps(ours, protocol)) is ours
@@ -149,6 +153,7 @@ def test_help_shows_numpys_documentation(function):
 def test_older_introspection_works_too():
     for function in (np.random.default_rng().normal, np.bind_policy(np.random.normal)):
         assert inspect.getfullargspec(function).args == ["loc", "scale", "size"]
+    assert inspect.getsource(np.ones) == inspect.getsource(numpy.ones)
     assert np.sum.__wrapped__ is numpy.sum.__wrapped__
 
 

@@ -1,13 +1,22 @@
 """The object that stands for one of NumPy's functions and picks an implementation at each call."""
 
 import inspect
-from types import MethodType
+from types import BuiltinFunctionType, FunctionType, MethodType
 from typing import Any
 
 from npcompat._policy import current
 from npcompat._types import Call
 
-_COPIED = ("__doc__", "__text_signature__", "_implementation")
+# `__wrapped__` only where NumPy has it: libraries find the functions that dispatch by that.
+_COPIED = ("__doc__", "__text_signature__", "__wrapped__", "_implementation")
+_OF_FUNCTIONS = (
+    "__closure__",
+    "__code__",
+    "__defaults__",
+    "__globals__",
+    "__kwdefaults__",
+    "__self__",
+)
 
 
 class Function:
@@ -21,7 +30,6 @@ class Function:
         self.original, self.on, self.off = original, on, off
         vars(self).update(
             {key: getattr(original, key) for key in _COPIED if hasattr(original, key)},
-            __wrapped__=getattr(original, "__wrapped__", original),
             __module__=module,
             __qualname__=name,
             __name__=getattr(original, "__name__", name),
@@ -64,10 +72,27 @@ class Function:
         return self.__qualname__
 
 
+def original_of(value: Any) -> Any:
+    """Return NumPy's function for a wrapper of it, and anything else as it is."""
+    return value.original if issubclass(type(value), Function) else value
+
+
 class Referable(Function):
     """A function that takes weak references. numba keys on them just where NumPy's own do."""
 
     __slots__ = ("__weakref__",)
+
+    def __init__(self, original: Call, on: Call, off: Call, module: str, name: str) -> None:
+        super().__init__(original, on, off, module, name)
+        vars(self).update(
+            {key: getattr(original, key) for key in _OF_FUNCTIONS if hasattr(original, key)}
+        )
+
+    # So that `inspect` takes it for the kind of function that NumPy's is, and finds its source.
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        kind = type(self.original)
+        return kind if kind in (FunctionType, BuiltinFunctionType) else type(self)
 
 
 class Operation(Function):

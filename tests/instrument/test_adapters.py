@@ -46,6 +46,7 @@ def evaluate(expression, **names):
         "np.frombuffer(real.arange(3.0).tobytes()).tolist(), struct.unpack('d', bytes(8))",
         "(own := real.ones(2)).ctypes.data_as(POINTER(c_double))[1]",
         "np.array([-1e-6]) % 50 < 50, divmod(half * -1e-6, 50)[1] < 50",
+        "np.log(max(x[0] - 1, 1e-300)) > -800, min(x[0], 1 - 1e-12) < 1, max(x), min(3, 2, 1)",
         "x.clip(0, 1 - 1e-12).max() < 1",
     ],
 )

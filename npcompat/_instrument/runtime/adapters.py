@@ -9,6 +9,7 @@ from npcompat._types import Rule
 
 _LINES: list[tuple[Rule, str, str]] = [
     (python_floats.is_instance, "builtins", "isinstance"),
+    (python_floats.compares_exactly, "builtins", "max min"),
     (python_floats.writes_json, "json", "dump dumps"),
     (python_floats.takes_floats, "json.JSONEncoder", "encode iterencode"),
     (python_floats.takes_floats, "random", "Random Random.seed"),

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy
 
-from npcompat._policy import current
 from npcompat._types import Call
 
 _FLOAT32 = numpy.float32
@@ -25,11 +24,15 @@ def is_instance(function: Call) -> Call:
     return _is_instance
 
 
-def extreme(function: Call, a: Any, b: Any) -> Any:
-    """Call `max` or `min`. Beside a float32, a bound such as 1e-300 would count as zero."""
-    if type(a) is not type(b) and {type(a), type(b)} == _MIXED and not current().allow:
-        return function(a, b, key=float)
-    return function(a, b)
+def _extreme(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    if len(args) == 2 and not kwargs and {type(args[0]), type(args[1])} == _MIXED:
+        return function(args, key=float)
+    return function(*args, **kwargs)
+
+
+def compares_exactly(function: Call) -> Call:
+    """For `max` and `min`: beside a float32, a bound such as 1e-300 would count as zero."""
+    return functools.partial(_extreme, function)
 
 
 def _replaced(value: Any) -> Any:
