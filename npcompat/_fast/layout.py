@@ -33,6 +33,7 @@ class Layout(NamedTuple):
 
     forwards: tuple[slice, ...] | None  # reverses the axes that run backwards in memory
     order: Axes  # the array's axes, outermost first
+    places: Axes  # where each of the array's axes is in that order
     shape: tuple[int, ...]  # of the view
     axes: Axes  # of the view, that are worked along
     terms: int  # the elements along those axes
@@ -44,8 +45,7 @@ class Layout(NamedTuple):
 
     def restore(self, reduced: Array) -> Array:
         """Give the reduction of a view the array's own axes, with 1 for those that are gone."""
-        places = sorted(range(len(self.order)), key=self.order.__getitem__)
-        result = reduced.reshape(self.kept).transpose(places)
+        result = reduced.reshape(self.kept).transpose(self.places)
         return result if self.forwards is None else result[self.forwards].copy("K")
 
     def tiles(self, size: int) -> Iterator[Index]:
@@ -83,6 +83,7 @@ def _layout(
     return Layout(
         tuple(slice(None, None, sign) for sign in signs) if -1 in signs else None,
         tuple(order),
+        tuple(map(order.index, range(len(shape)))),
         tuple(lengths),
         tuple(place for place, is_worked in enumerate(worked) if is_worked),
         math.prod(shape[axis] for axis in axes),

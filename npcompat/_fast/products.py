@@ -7,7 +7,7 @@ import numpy
 
 from npcompat._fast.path import DECLINED, FastPath
 from npcompat._fast.summation import is_finite, total
-from npcompat._fast.thresholds import BAND, PRODUCT_PART, RUN, SMALL, TILE
+from npcompat._fast.thresholds import BAND, ROW, RUN, SMALL, TILE
 from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, rounded, widened
 from npcompat._rules.products import is_long_sum, read_subscripts
 from npcompat._rules.thresholds import LONG_EINSUM, LONG_SUM
@@ -34,7 +34,7 @@ def long_product(a: Array, b: Array) -> Any:
     # BLAS sums in blocks for a matrix, and in lanes where both run along the sum; else singly.
     in_lanes = left.strides[1] == a.itemsize and right.strides[0] == b.itemsize
     is_spread = min(rows, columns) > RUN or (in_lanes and rows * columns > 1)
-    part = LONG_SUM if is_spread else PRODUCT_PART
+    part = LONG_SUM if is_spread else ROW
     whole = len(b) - len(b) % part
     lefts = left[:, :whole].reshape(rows, whole // part, part).swapaxes(0, 1)
     rights = right[:whole].reshape(whole // part, part, columns)

@@ -7,11 +7,11 @@ import numpy
 from numpy import ndarray
 
 from npcompat._fast.float_errors import FloatErrors
-from npcompat._fast.folding import fold, product_terms
+from npcompat._fast.folding import as_they_are, fold
 from npcompat._fast.layout import Layout, layout_of, valid_axes
 from npcompat._fast.path import DECLINED, FastPath
-from npcompat._fast.summation import as_they_are, is_finite, squares, sums, total
-from npcompat._fast.thresholds import PARALLEL, SMALL
+from npcompat._fast.summation import is_finite, squares, sums, total
+from npcompat._fast.thresholds import LARGE, PARALLEL, SHORT_PRODUCT, SMALL
 from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF
 from npcompat._types import PLAIN_ARRAYS, Array, Axes, Call
 
@@ -24,11 +24,17 @@ _EXTREMES: dict[str, Any] = {
 }
 
 
-def _is_small(a: Any, axis: Any = 0) -> bool:
-    """Return whether this is a float32 array that one call in double reduces fastest."""
-    if type(a) is not ndarray or a.dtype is not FLOAT32:
-        return False
-    return 0 < a.size <= (2 * SMALL if axis is None else SMALL)
+def _is_small(a: Any, size: int = SMALL) -> bool:
+    return type(a) is ndarray and a.dtype is FLOAT32 and 0 < a.size <= size
+
+
+def _small_sum(a: Any, axis: Any, keepdims: Any) -> Any:
+    """Return a sum that one call of NumPy's makes fastest, or else None."""
+    if axis is None and _is_small(a, LARGE) and a.size > SMALL // 2 and a.flags.forc:
+        with numpy.errstate(all="ignore"):
+            result = _add_up(a, None, None, None, keepdims)  # in pairs, without drift
+        return result if is_finite(result) else None
+    return _add_up(a, axis, FLOAT64, None, keepdims) if _is_small(a) else None
 
 
 def _large_axes(a: Any, axis: Any, keepdims: Any = False) -> Axes:
@@ -60,17 +66,17 @@ def _reduce(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
     layout, view = _view(a, axes)
     with FloatErrors() as errors:
         (result,) = fold(ufunc, layout, as_they_are, view)
-    # In another order, a product that leaves double's range may not have.
-    if ufunc is numpy.multiply and errors.met("over", "invalid"):
+    # A product may have left the range only by its order, or only in float32.
+    kinds = ("over", "invalid") if layout.terms > SHORT_PRODUCT else ("over", "under", "invalid")
+    if ufunc is numpy.multiply and errors.met(*kinds):
         return DECLINED
-    errors.report()
     return _finished(layout.restore(result), axes, keepdims)
 
 
 @FastPath
 def sum_(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
-    if _is_small(a, axis):
-        return FLOAT32.type(_add_up(a, axis, FLOAT64, None, keepdims))
+    if (small := _small_sum(a, axis, keepdims)) is not None:
+        return FLOAT32.type(small)
     return _reduce(numpy.add, a, axis, keepdims)
 
 
@@ -108,8 +114,7 @@ def ptp(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
 
 
 def _mean(a: Any, axis: Any, keepdims: Any) -> Any:
-    if _is_small(a, axis):
-        small = _add_up(a, axis, FLOAT64, None, keepdims)
+    if (small := _small_sum(a, axis, keepdims)) is not None:
         return FLOAT32.type(small / (a.size // small.size))
     axes = _large_axes(a, axis, keepdims)
     result = total(axes, numpy.asarray(a)) if axes else None
@@ -175,14 +180,16 @@ def _large_variance(a: Array, axes: Axes, ddof: int, skips_nan: bool) -> Array |
         return [distances, squares(layout, distances)]
 
     # The centre is only a float32, so the distance from it to the mean is taken out again.
-    found = sums(layout, deviations, view, (found[0] / counts).astype(a.dtype))
+    found[0] /= counts
+    found = sums(layout, deviations, view, found[0].astype(a.dtype, copy=False))
     if not found:
         return None
     offset, scatter = abs(found[0]), found[1]
     with numpy.errstate(under="ignore"):
-        return layout.restore(
-            numpy.maximum(scatter - offset / counts * offset, 0) / (counts - ddof)
-        )
+        offset *= offset / counts
+    scatter -= numpy.minimum(offset, scatter, out=offset)
+    scatter /= counts - ddof
+    return layout.restore(scatter)
 
 
 @FastPath
@@ -193,7 +200,7 @@ def variance(
     is_root, skips_nan = function.__name__.endswith("std"), function.__name__.startswith("nan")
     if type(ddof) is not int or ddof < 0:
         return DECLINED
-    if _is_small(a) and a.ndim and not skips_nan:
+    if _is_small(a, LARGE if axis is None else SMALL) and a.ndim and not skips_nan:
         small = _small_variance(a, axis, ddof, keepdims)
         return DECLINED if small is None else FLOAT32.type(numpy.sqrt(small) if is_root else small)
     axes = _large_axes(a, axis, keepdims)
@@ -240,7 +247,7 @@ def trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> 
     layout = layout_of(last, *ends)
 
     def terms(y1: Array, y0: Array, *places: Array) -> list[Array]:
-        return [product_terms(layout, y1 + y0, places[0] - places[1]) if places else y1 + y0]
+        return [(y1 + y0) * (places[0] - places[1]) if places else y1 + y0]
 
     found = sums(layout, terms, *map(layout.view, ends))
     if not found:
@@ -251,18 +258,18 @@ def trapezoid(_: Call, y: Any, x: Any = None, dx: Any = 1.0, axis: Any = -1) -> 
 def _vector_norm(x: Any, axes: Axes, order: Any, keepdims: bool) -> Any:
     if not axes or type(order) not in (int, float) or order not in (1, 2):
         return DECLINED
-    layout, view = _view(x, axes)
-    found = sums(layout, lambda tile: [abs(tile) if order == 1 else squares(layout, tile)], view)
-    if not found:
-        return DECLINED
-    return _finished(
-        layout.restore(found[0] if order == 1 else numpy.sqrt(found[0])), axes, keepdims
-    )
+    if order == 2 and x.dtype is FLOAT32:
+        result = total(axes, numpy.asarray(x), numpy.asarray(x))
+    else:
+        layout, view = _view(x, axes)
+        found = sums(layout, lambda x: [abs(x) if order == 1 else squares(layout, x)], view)
+        result = layout.restore(found[0]) if found else None
+    return _finished(result if result is None or order == 1 else numpy.sqrt(result), axes, keepdims)
 
 
 @FastPath
 def norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
-    if ord is None and axis is None and keepdims is False and _is_small(x, None):
+    if ord is None and axis is None and keepdims is False and _is_small(x, 2 * SMALL):
         flat = x.astype(FLOAT64).ravel()
         return numpy.float32(math.sqrt(flat.dot(flat)))
     axes = _large_axes(x, axis, keepdims)

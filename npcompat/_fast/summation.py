@@ -1,13 +1,13 @@
 """Sums of large single arrays, with the checks that they have stayed inside float32's range."""
 
-import functools
+import cmath
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
 
 from npcompat._fast.float_errors import FloatErrors
-from npcompat._fast.folding import fold, product_terms
+from npcompat._fast.folding import as_they_are, fold, product_terms
 from npcompat._fast.layout import Layout, layout_of
 from npcompat._narrow import FLOAT32
 from npcompat._types import Array, Axes
@@ -15,12 +15,8 @@ from npcompat._types import Array, Axes
 _LARGEST, _SMALLEST = (float(getattr(numpy.finfo(FLOAT32), x)) for x in ("max", "smallest_normal"))
 
 
-def as_they_are(*tiles: Array) -> Sequence[Array]:
-    return tiles
-
-
 def is_finite(values: Array) -> bool:
-    return bool(numpy.isfinite(values).all())
+    return cmath.isfinite(values.item()) if values.size == 1 else bool(numpy.isfinite(values).all())
 
 
 def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -> list[Array]:
@@ -28,7 +24,8 @@ def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -
     with FloatErrors() as errors:
         results = fold(numpy.add, layout, terms, *views)
         # A term that underflowed is lost, which matters unless the sum is far larger.
-        if errors.met("under") and any(abs(x).min() < _SMALLEST * layout.terms for x in results):
+        may_lose = terms is not as_they_are and errors.met("under")
+        if may_lose and any((abs(x) < _SMALLEST * layout.terms).any() for x in results):
             return []
         if all(map(is_finite, results)) or _is_nan_only_by_input(layout, terms, views):
             return results
@@ -46,9 +43,8 @@ def _is_nan_only_by_input(layout: Layout, terms: Any, views: Sequence[Array]) ->
 def total(axes: Axes, *factors: Array) -> Array | None:
     """Return the sum of an array, or of the product of two of one shape, with its axes kept."""
     layout = layout_of(axes, *factors)
-    product = functools.partial(product_terms, layout)
-    terms = as_they_are if len(factors) == 1 else lambda a, b: [product(a, b)]
-    found = sums(layout, terms, *map(layout.view, factors))
+    views = [layout.view(x) for x in factors]
+    found = sums(layout, product_terms(layout, *views) if views[1:] else as_they_are, *views)
     return layout.restore(found[0]) if found else None
 
 
@@ -57,4 +53,4 @@ def squares(layout: Layout, tile: Array) -> Array:
     if tile.dtype.kind == "c":
         terms: Array = numpy.square(tile.real) + numpy.square(tile.imag)
         return terms
-    return product_terms(layout, tile, tile)
+    return product_terms(layout, tile, tile)(tile, tile)[0]

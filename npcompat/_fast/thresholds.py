@@ -22,13 +22,15 @@ BATCH = 64
 #: So many terms can be added one by one in float32 without drift.
 RUN = 16
 #: So many neighbouring terms can, where BLAS spreads them over its lanes.
-ROW = 16 * RUN
+ROW = 32 * RUN
 #: A row that is longer is reduced fastest as RUN rows side by side.
-LONG_ROW = 16 * ROW
+LONG_ROW = 8 * ROW
 #: Below this, NumPy's cost for each row is more than that of the row's own work.
 SHORT_ROW = 100
-#: Up to here, what is left of a reduction is finished in one call in double.
-REMAINDER = 1 << 11
+#: So many factors can be multiplied in float32.
+SHORT_PRODUCT = 64
+#: Up to this step between elements, it is faster to work on all that lie between them too.
+LARGEST_STEP = 3
 #: A tile is at least this long in a reduced axis, so that its partial results are few.
 DEPTH = 2 * RUN
 #: A running sum advances this many independent sums at each step.
@@ -36,8 +38,6 @@ LANES = 1 << 10
 
 # Other functions
 
-#: Terms in each part of a long product that BLAS adds one by one.
-PRODUCT_PART = 512
 #: The fewest rows in a band of a matrix product, or of draws that each need a factorisation.
 BAND = 256
 #: With fewer variables, the small eigenvalues of a covariance often matter, and double is cheap.

@@ -37,6 +37,8 @@ def tiles(
         start = max(extent[axis], 1)
         extent[axis] = max(min(shape[axis], start * size), 1)
         size = max(size * start // extent[axis], 1)
+        # Tiles of equal length, so that threads finish together.
+        extent[axis] = -(-shape[axis] // -(-shape[axis] // extent[axis])) if shape[axis] else 1
     return itertools.product(
         *(
             [slice(start, min(start + step, length)) for start in range(0, length, step)]

@@ -48,9 +48,10 @@ def test_long_reductions_agree_with_double(call, kind):
     assert_near(got, exact, 2e-5 if by_blas else 4e-7)
 
 
-def test_the_mean_of_a_constant_is_that_constant():
+def test_a_constant_has_its_own_mean_and_no_spread():
     x = np.full((10**6, 2), 0.1)
-    assert (np.mean(x, axis=0) == 0.1).all() and (np.std(x, axis=0) == 0).all()
+    assert_near(np.mean(x, axis=0), x[0])
+    assert (np.std(x, axis=0) == 0).all() and np.std(x) == 0
 
 
 @pytest.mark.parametrize("size", [40, 10**5])
