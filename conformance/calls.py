@@ -31,8 +31,9 @@ _ARGUMENTS = {
             unique_values""",
         "v + 1 if hasattr(v, 'ndim') else 2.5": "arccosh",
         "v, w": f"""{_BINARY} copysign divmod float_power fmax fmin heaviside logaddexp logaddexp2
-            nextafter dot inner vdot vecdot matmul append allclose array_equal array_equiv isclose
+            nextafter dot inner vdot vecdot matmul append allclose array_equal array_equiv
             {_SETS} broadcast_arrays corrcoef cov histogram2d trapezoid""",
+        "v, w, 0.01, 0.001": "isclose",
         "v, 0.3": f"{_BINARY} append quantile nanquantile percentile nanpercentile full_like",
         "m, q[0]": "add divide maximum matvec dot",
         "q[0], m": "vecmat matmul",

@@ -1,5 +1,6 @@
 """Every wrapped function, under both policies, against NumPy."""
 
+import contextlib
 import warnings
 from collections import namedtuple
 
@@ -9,19 +10,21 @@ import pytest
 import npcompat
 from conformance.calls import CALLS, SMALL_ONLY, find, names_for
 from npcompat._wrap import table
+from tests.fast.paths import rules_alone
 
 SMALL, LARGE = 16, 140_000
 Outcome = namedtuple("Outcome", "leaves layout inputs warnings state")
 
-# Their results are unique only up to signs or order; test_linalg.py checks the factors.
-FACTORISATIONS = ("linalg.eig", "linalg.eigvals", "linalg.eigh", "linalg.svd")
 # Rule: these keep the dtype of an array that already exists, even where they have to copy it.
 MAY_VIEW = ("asfortranarray",)
 # Rule: beside these, Python numbers count as float32. test_literals.py checks them.
 ADJACENT = ("nextafter", "spacing")
-# Their answers depend on the last bit of a float32, so single and double may rightly differ.
-DISCONTINUOUS = ("spacing", "nextafter", "round", "histogram", "fmod", "remainder", "floor_divide")
-UNORDERED = ("partition", "top_k")
+
+
+@pytest.fixture(params=["fast", "rules alone"])
+def paths(request, off):
+    with rules_alone() if request.param == "rules alone" else contextlib.nullcontext():
+        yield
 
 
 def flatten(value):
@@ -106,7 +109,7 @@ def test_on_is_numpy_bit_for_bit(name, expression):
 
 
 @pytest.mark.parametrize(("name", "expression", "size", "kind"), cases("float64", "int64", "list"))
-def test_off_rounds_wider_input_once_and_loses_no_write(off, name, expression, size, kind):
+def test_off_rounds_wider_input_once_and_loses_no_write(paths, name, expression, size, kind):
     ours, theirs = (run(np, expression, size, kind) for np in (npcompat, numpy))
     assert (ours.layout, ours.state) == (theirs.layout, theirs.state)
     for key, array in theirs.inputs.items():
@@ -135,7 +138,7 @@ def test_off_rounds_wider_input_once_and_loses_no_write(off, name, expression, s
 
 @pytest.mark.parametrize(("name", "expression", "size", "kind"), cases("float32"))
 def test_off_keeps_single_input_single_and_near_the_double_answer(
-    off, name, expression, size, kind
+    paths, name, expression, size, kind
 ):
     ours, exact = run(npcompat, expression, size, kind), run(numpy, expression, size, "float64")
     assert ours.layout == exact.layout
@@ -148,10 +151,24 @@ def test_off_keeps_single_input_single_and_near_the_double_answer(
         assert shared_inputs(got, ours.inputs) == shared_inputs(want, exact.inputs) or (
             "float" in expression
         )
-        if name in FACTORISATIONS or any(word in name for word in DISCONTINUOUS + UNORDERED):
-            assert numpy.shape(got) == numpy.shape(want)
-        elif is_double(want):
+    if name.endswith(("partition", "top_k")):  # any order will do on either side of the pivot
+        ours, exact = (in_order(name, outcome) for outcome in (ours, exact))
+    if name in ADJACENT:  # of the float32 itself, not of the number that it holds
+        exact = run(numpy, expression, size, "float32")
+    for got, want in zip(ours.leaves, exact.leaves, strict=True):
+        if not isinstance(want, numpy.ndarray | numpy.generic):
+            assert got == (numpy.float32 if name == "common_type" else want)
+        elif want.dtype.kind in "fc":
             with numpy.errstate(over="ignore"):
                 want = numpy.asarray(numpy.ma.filled(want.astype(got.dtype), 0))
             scale = numpy.abs(want[numpy.isfinite(want)]).max(initial=1e-30)
             numpy.testing.assert_allclose(numpy.ma.filled(got, 0), want, rtol=0, atol=5e-6 * scale)
+        else:
+            numpy.testing.assert_array_equal(got, want)
+
+
+def in_order(name, outcome):
+    values = outcome.leaves[0]
+    if name == "top_k":
+        return outcome._replace(leaves=[numpy.sort(values), numpy.sort(outcome.leaves[1])])
+    return outcome._replace(leaves=[numpy.sort(values[:2]), values[2], numpy.sort(values[3:])])

@@ -66,7 +66,7 @@ def product(function: Call, a: Any, b: Any, /) -> Any:
     if (a.ndim, b.ndim) not in _AS_MATRICES.get(name, _UP_TO_TWO) or not (a.size and b.size):
         return DECLINED
     b = b.T if name in ("inner", "vecdot") else b
-    if a.shape[-1] != len(b) or not is_long_sum(len(b), a, b):
+    if a.shape[-1] != len(b) or not is_long_sum(len(b), a, b) or may_overlap_itself(a):
         return DECLINED
     return rounded(long_product(a.conj() if name in _CONJUGATES and a.dtype.kind == "c" else a, b))
 

@@ -41,15 +41,16 @@ def independent_draws(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     if len(args) > size.position + 1 or (kwargs and not keywords.issuperset(kwargs)):
         return DECLINED
     count = size.get(args, kwargs)
-    if type(count) is int and count <= TILE:
+    shape = (count,) if type(count) is int else None if count is None else _shape(count)
+    if shape is not None and math.prod(shape) <= TILE:
         return function(*args, **kwargs).astype(FLOAT32)
     given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in _NUMBERS}
     if count is None and not given:
         return function(*args, **kwargs)  # a Python float
     if not all(isinstance(value, (numpy.ndarray, numpy.generic)) for value in given.values()):
         return DECLINED
-    shapes = sorted({value.shape for value in given.values()}, key=math.prod)
-    shape = shapes[-1] if count is None else _shape(count)
+    if count is None:
+        shape = max((value.shape for value in given.values()), key=math.prod)
     if shape is None or math.prod(shape) <= TILE:
         return DECLINED
     try:

@@ -17,7 +17,8 @@ from npcompat._types import Array, Call
 #: Takes positions in double, which it may change, and returns the values there.
 Formula = Callable[[Array], Any]
 
-_REALS = frozenset({int, float, numpy.float64, numpy.int64})
+_REALS = frozenset({int, float, numpy.float32, numpy.float64, numpy.int64})
+_DOUBLES = (float, numpy.float64)
 # Steps that are far from underflow, for which NumPy has another formula, and from overflow.
 _LEAST_STEP, _LARGEST_END = 1e-290, 1e37
 _MOST_ELEMENTS = 2**53
@@ -54,16 +55,19 @@ def _range(start: Any, stop: Any, step: Any) -> Any:
 
 
 @FastPath
-def arange(_: Call, start: Any, stop: Any, step: Any, dtype: Any, /) -> Any:
+def arange(function: Call, start: Any, stop: Any, step: Any, dtype: Any, /) -> Any:
     step = 1 if step is None else step
-    if dtype is None and not any(isinstance(x, float) for x in (start, stop, step)):
+    kinds = {type(start), type(stop), type(step)}
+    if not kinds <= _REALS or not step or (dtype is None and kinds.isdisjoint(_DOUBLES)):
         return DECLINED
+    if kinds <= {int, float} and abs(stop - start) <= SMALL * abs(step):
+        return function(start, stop, step, FLOAT64).astype(FLOAT32)
     return _range(start, stop, step)
 
 
 def _spaced(start: Any, stop: Any, num: Any, endpoint: Any, then: Call = numpy.asarray) -> Any:
     """Return `then(linspace(...))` in single, for real ends."""
-    if type(num) is not int or num < 2 or not _are_reals(start, stop):
+    if not isinstance(num, int | numpy.integer) or num < 2 or not _are_reals(start, stop):
         return DECLINED
     start, stop = float(start), float(stop)
     step = (stop - start) / (num - 1 if endpoint else num)
@@ -151,7 +155,7 @@ _WINDOWS: dict[str, Call] = {
     "blackman": lambda t: 0.42 + 0.5 * numpy.cos(math.pi * t) + 0.08 * numpy.cos(math.tau * t),
     "hamming": lambda t: 0.54 + 0.46 * numpy.cos(math.pi * t),
     "hanning": lambda t: 0.5 + 0.5 * numpy.cos(math.pi * t),
-    "kaiser": lambda t, beta: numpy.i0(beta * numpy.sqrt(1 - t**2)) / numpy.i0(float(beta)),
+    "kaiser": lambda t, beta: numpy.i0(beta * numpy.sqrt(1 - t**2, t)) / numpy.i0(float(beta)),
 }
 
 

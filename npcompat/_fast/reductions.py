@@ -24,17 +24,20 @@ _EXTREMES: dict[str, Any] = {
 }
 
 
-def _is_small(a: Any, size: int = SMALL) -> bool:
-    return type(a) is ndarray and a.dtype is FLOAT32 and 0 < a.size <= size
+def _is_small(a: Any, keepdims: Any, size: int = SMALL) -> bool:
+    is_plain = type(a) is ndarray and a.dtype is FLOAT32 and type(keepdims) is bool
+    return is_plain and 0 < a.size <= size and a.ndim > 0
 
 
 def _small_sum(a: Any, axis: Any, keepdims: Any) -> Any:
     """Return a sum that one call of NumPy's makes fastest, or else None."""
-    if axis is None and _is_small(a, LARGE) and a.size > SMALL // 2 and a.flags.forc:
+    if not _is_small(a, keepdims, LARGE):
+        return None
+    if axis is None and a.size > SMALL // 2 and a.flags.forc:
         with numpy.errstate(all="ignore"):
             result = _add_up(a, None, None, None, keepdims)  # in pairs, without drift
         return result if is_finite(result) else None
-    return _add_up(a, axis, FLOAT64, None, keepdims) if _is_small(a) else None
+    return _add_up(a, axis, FLOAT64, None, keepdims) if a.size <= SMALL else None
 
 
 def _large_axes(a: Any, axis: Any, keepdims: Any = False) -> Axes:
@@ -94,10 +97,9 @@ def ufunc_reduce(method: Any, array: Any, /, axis: Any = 0, *, keepdims: Any = F
 def extreme(function: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     ufunc = _EXTREMES[function.__name__]
     skips_nan = ufunc in (numpy.fmax, numpy.fmin)
-    if type(a) is ndarray and a.dtype is FLOAT32 and not skips_nan:
-        is_one_loop = axis is None and a.size < PARALLEL and a.flags.forc
-        if a.size <= SMALL or is_one_loop:
-            return ufunc.reduce(a, axis, None, None, keepdims)
+    is_small = not skips_nan and _is_small(a, keepdims, PARALLEL)
+    if is_small and (a.size <= SMALL or (axis is None and a.flags.forc)):
+        return ufunc.reduce(a, axis, None, None, keepdims)
     result = _reduce(ufunc, a, axis, keepdims)
     # NumPy warns of a slice that is all NaN.
     return (
@@ -200,7 +202,7 @@ def variance(
     is_root, skips_nan = function.__name__.endswith("std"), function.__name__.startswith("nan")
     if type(ddof) is not int or ddof < 0:
         return DECLINED
-    if _is_small(a, LARGE if axis is None else SMALL) and a.ndim and not skips_nan:
+    if _is_small(a, keepdims, LARGE if axis is None else SMALL) and not skips_nan:
         small = _small_variance(a, axis, ddof, keepdims)
         return DECLINED if small is None else FLOAT32.type(numpy.sqrt(small) if is_root else small)
     axes = _large_axes(a, axis, keepdims)
@@ -269,7 +271,7 @@ def _vector_norm(x: Any, axes: Axes, order: Any, keepdims: bool) -> Any:
 
 @FastPath
 def norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
-    if ord is None and axis is None and keepdims is False and _is_small(x, 2 * SMALL):
+    if ord is None and axis is None and keepdims is False and _is_small(x, keepdims, 2 * SMALL):
         flat = x.astype(FLOAT64).ravel()
         return numpy.float32(math.sqrt(flat.dot(flat)))
     axes = _large_axes(x, axis, keepdims)

@@ -5,12 +5,13 @@ How the work is cut up never depends on the number of threads, so neither does t
 
 import contextlib
 import contextvars
+import functools
 import itertools
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from npcompat._fast.thresholds import BATCH
@@ -20,8 +21,8 @@ from npcompat._policy import current
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_jobs: "SimpleQueue[Callable[[], None] | None]" = SimpleQueue()
-_workers: list[threading.Thread] = []
+# Helpers end when idle, as some programs wait for every thread but their own.
+_IDLE_SECONDS = 0.5
 
 
 def count() -> int:
@@ -69,11 +70,11 @@ class _Batch(Generic[Item, Result]):
         self._error: BaseException | None = None
 
     def run(self, helpers: int) -> list[Result]:
-        busy = [threading.Lock() for _ in range(_start_workers(helpers))]
+        pool = _pool
+        busy = [threading.Lock() for _ in range(pool.start(helpers))]
         try:
             for lock in busy:
-                context = contextvars.copy_context()
-                _jobs.put(lambda lock=lock, context=context: context.run(self._help, lock))  # type: ignore[misc]
+                pool.jobs.put(functools.partial(contextvars.copy_context().run, self._help, lock))
             self._take_items()
         finally:
             # After Ctrl-C too, no helper may still write once the caller has moved on.
@@ -112,34 +113,44 @@ def _wait_for(locks: list[threading.Lock]) -> None:
         raise
 
 
-def _start_workers(wanted: int) -> int:
-    with contextlib.suppress(RuntimeError):  # the system allows no more threads
-        while len(_workers) < wanted:
-            worker = threading.Thread(target=_serve, name="npcompat", daemon=True)
-            worker.start()
-            _workers.append(worker)
-    return min(wanted, len(_workers))
+class _Pool:
+    """The helper threads, and their queue of jobs. None in the queue ends them all."""
+
+    def __init__(self) -> None:
+        self.jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self._threads: list[threading.Thread] = []
+
+    def start(self, wanted: int) -> int:
+        """Return how many of the helpers that are wanted are running."""
+        self._threads = [thread for thread in self._threads if thread.is_alive()]
+        with contextlib.suppress(RuntimeError):  # the system allows no more threads
+            while len(self._threads) < wanted:
+                thread = threading.Thread(target=self._serve, name="npcompat", daemon=True)
+                thread.start()
+                self._threads.append(thread)
+        return min(wanted, len(self._threads))
+
+    def _serve(self) -> None:
+        with contextlib.suppress(Empty):
+            while (job := self.jobs.get(timeout=_IDLE_SECONDS)) is not None:
+                job()
+            self.jobs.put(None)
+
+    def stop(self) -> None:
+        self.jobs.put(None)
+        for thread in self._threads:
+            thread.join()
 
 
-def _serve() -> None:
-    while (job := _jobs.get()) is not None:
-        job()
-        del job
+_pool = _Pool()
 
 
-def _stop_workers() -> None:
-    """End the workers before a fork: the child would lack them, and Python would warn."""
-    workers, _workers[:] = _workers[:], []
-    for _ in workers:
-        _jobs.put(None)
-    for worker in workers:
-        worker.join()
-
-
-def _forget_workers() -> None:
-    global _jobs
-    _jobs, _workers[:] = SimpleQueue(), []
+def _renew_pool() -> None:
+    """End the helpers before a fork: the child would lack them, and Python would warn."""
+    global _pool
+    old, _pool = _pool, _Pool()
+    old.stop()
 
 
 if sys.platform != "win32":
-    os.register_at_fork(before=_stop_workers, after_in_child=_forget_workers)
+    os.register_at_fork(before=_renew_pool, after_in_child=_renew_pool)

@@ -12,7 +12,7 @@ from numpy import ndarray
 from npcompat._narrow import FLOAT32, SINGLE_OF, double_for, rounded, settle, widened
 from npcompat._policy import bind_policy
 from npcompat._rules.parameters import Parameter, parameters
-from npcompat._types import PLAIN_ARRAYS, Arguments, Call, DType, Keywords, Rule
+from npcompat._types import NUMPY_VALUES, Arguments, Call, DType, Keywords, Rule
 
 ABSENT: Any = object()
 
@@ -57,10 +57,10 @@ def first_item(value: Any) -> Any:
 
 
 def stacked(value: Any) -> Any:
-    """Return a list of plain arrays or scalars below double as one array; else `value` itself."""
+    """Return a list of unmasked arrays or scalars below double as one array; else `value` itself."""
     if isinstance(value, (list, tuple)):
         item = first_item(value)
-        is_plain = type(item) in PLAIN_ARRAYS or isinstance(item, numpy.generic)
+        is_plain = isinstance(item, NUMPY_VALUES) and not hasattr(item, "mask")
         if is_plain and double_for(item.dtype):
             return numpy.asarray(value)
     return value

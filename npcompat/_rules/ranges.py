@@ -58,12 +58,11 @@ def arange(then: Rule = general) -> Rule:
         proceed, plain = then(function), ends_in_double()(function)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            for argument in args:
-                if type(argument) is not int:
-                    break
-            else:
-                if not kwargs:
+            if not kwargs and 0 < len(args) <= 3 and (kinds := {*map(type, args)}) <= {int, float}:
+                if float not in kinds:
                     return function(*args)
+                start, stop, step = (0, *args, None) if len(args) == 1 else (*args, None)[:3]
+                return proceed(start, stop, step, None)
             given = dict(zip(_RANGE_NAMES, args, strict=False))
             if len(given) != len(args) or not given.keys().isdisjoint(kwargs):
                 return function(*args, **kwargs)  # NumPy's to refuse

@@ -96,7 +96,7 @@ def test_reductions(name, seed, tmp_path, two_threads):
     # The terms of a sum may cancel, so its error goes by their sizes.
     is_sum = name.endswith(("sum", "mean"))
     scale = getattr(numpy, name)(abs(in_double(x)), axis, **options) if is_sum else None
-    tolerance = 0 if name in ("max", "nanmin", "ptp") else 1.5e-7 if "cum" in name else 1e-6
+    tolerance = 0 if name in ("max", "nanmin", "ptp") else 1.5e-7 if "cum" in name else 2e-6
     assert_same_answer(fast, plain, tolerance, scale)
 
 

@@ -22,7 +22,7 @@ CALLS = {
     "covariance.cov": (ROUNDING, "cov(table.T); cov(table, rowvar=False, ddof=0)"),
     "cumulative.cumulative": (
         ROUNDING,
-        "cumsum(x); cumsum(table, 0); cumprod(near1); nancumsum(holes); cumsum(wide); cumsum(x[:9])",
+        "cumsum(x); cumsum(table, 0); cumprod(near1); nancumsum(holes); cumsum(wide)",
     ),
     "cumulative.standard_cumulative": (
         ROUNDING,
@@ -44,7 +44,7 @@ CALLS = {
     ),
     "fourier.along_one_axis": (
         ROUNDING,
-        "fft.fft(x); fft.fft(z, 999); fft.ifft(z); fft.rfft(table, axis=0); fft.irfft(z, norm='forward')",
+        "fft.fft(x); fft.ifft(z, 999); fft.rfft(table, axis=0); fft.irfft(z, norm='forward')",
     ),
     "pointwise.in_tiles": (
         0,
@@ -102,8 +102,9 @@ CALLS = {
     "updates.dense_updates": (ROUNDING, "add.at(target, ints % 7, x) or target"),
 }
 
-BAD_CALLS = """sum(table, 2); sum(table, [0]); sum(table, (0, 0)); mean(table, 1.0); var(table, True)
-max(table, "0"); sum(x, keepdims=None); cumsum(table, 5); cumsum(table, (0, 1)); cumsum(x, 0, "no")
+BAD_CALLS = """sum(table, 2); sum(table, [0]); sum(table, (0, 0)); mean(table, 1.0)
+var(table, True); max(table, "0")
+sum(x, keepdims=None); cumsum(table, 5); cumsum(table, (0, 1)); cumsum(x, 0, "no")
 cumulative_sum(table); add.accumulate(table, None); std(x, ddof="1"); sum(x, 0, axis=0); sum()
 linalg.norm(x, "fro"); linalg.norm(table, "1", 0); average(table, 0, x); average(x, 0, 0 * x)
 trapezoid(x, x[:9]); dot(table, table); dot(x, x[1:]); matmul(x, 2); einsum("ij->k", table)

@@ -143,6 +143,12 @@ def test_how_many_threads_start():
 
 
 @has_cores
+def test_a_program_can_wait_for_all_other_threads():
+    program = "used(); [thread.join() for thread in threading.enumerate()[1:]]; print(used())"
+    assert run(program, OMP_NUM_THREADS="2") == ["2"]
+
+
+@has_cores
 def test_forks_and_pools():
     program = """
         before = used()

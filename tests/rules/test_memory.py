@@ -182,3 +182,8 @@ def test_any_python_sequence_becomes_single_but_a_buffer_is_shared():
     for value, view in enumerate([np.asarray, np.ravel, np.atleast_2d, np.squeeze]):
         view(buffer)[...] = value
         assert buffer.tolist() == [value, value]
+
+
+def test_the_standards_astype_hands_back_what_needs_no_conversion(x64):
+    assert np.array_api.astype(x64, x64.dtype, copy=False) is x64
+    assert np.array_api.astype(x64, x64.dtype).dtype == "float32"

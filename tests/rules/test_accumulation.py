@@ -1,11 +1,12 @@
 """Float32 sums do not drift: on long, offset and out-of-range data, along any axis."""
 
+import tracemalloc
+
 import numpy
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import npcompat as np
+from tests.fast.paths import LAYOUTS
 
 LENGTH = 300_000
 CALLS = """sum(x, 0); mean(x, 0); var(x, 0); std(x, 0, ddof=1); cumsum(x, 0); nansum(x, 0)
@@ -38,10 +39,13 @@ def assert_near(got, exact, tolerance=4e-7):
     numpy.testing.assert_allclose(got, exact, rtol=tolerance, atol=1e-12)
 
 
-@pytest.mark.parametrize("kind", ["constant", "offset"])
+@pytest.mark.parametrize(
+    ("kind", "layout"),
+    [("constant", "C"), ("offset", "C"), ("constant", "mapped"), ("constant", "subclass")],
+)
 @pytest.mark.parametrize("call", CALLS.replace("\n", ";").split(";"))
-def test_long_reductions_agree_with_double(call, kind):
-    x = data(kind)
+def test_long_reductions_agree_with_double(call, kind, layout, tmp_path):
+    x = LAYOUTS[layout](data(kind), tmp_path)
     got = eval(f"np.{call.strip()}", {"np": np, "x": x})
     exact = eval(f"np.{call.strip()}", {"np": numpy, "x": x.astype(float)})
     by_blas = any(name in call for name in ("dot", "matmul", "inner", "correlate"))
@@ -65,33 +69,6 @@ def test_results_in_range_survive_sums_and_squares_that_are_not(name, scale, siz
     assert_near(np.linalg.norm(x / 1000) / scale, numpy.linalg.norm(x.astype(float) / 1000) / scale)
 
 
-@settings(max_examples=60)
-@given(
-    shape=st.sampled_from(
-        [(70001,), (3, 50001), (50001, 3), (301, 299), (37, 41, 103), (1, 20000)]
-    ),
-    name=st.sampled_from(["sum", "mean", "var", "nansum", "nanmean", "nanstd", "cumsum"]),
-    dtype=st.sampled_from(["float32", "complex64", ">f4"]),
-    keepdims=st.booleans(),
-    choices=st.data(),
-)
-def test_any_layout_and_any_axes(shape, name, dtype, keepdims, choices):
-    x = numpy.random.default_rng(0).uniform(1, 2, shape).astype(dtype)
-    x = x * (1 + 2j) if dtype == "complex64" else x
-    if name.startswith("nan") and min(shape) > 3:
-        x.ravel()[::997] = numpy.nan
-    x = x.transpose(choices.draw(st.permutations(range(x.ndim))))
-    x = x[:: choices.draw(st.sampled_from([1, -1, 2]))]
-    axes = st.integers(0, x.ndim - 1)
-    if name == "cumsum":
-        options = {"axis": choices.draw(st.none() | axes)}
-    else:
-        axis = choices.draw(st.none() | axes | st.sets(axes, min_size=1).map(tuple))
-        options = {"axis": axis, "keepdims": keepdims}
-    exact = getattr(numpy, name)(x.astype(numpy.promote_types(x.dtype, float)), **options)
-    assert_near(getattr(np, name)(x, **options), exact, 1e-6)
-
-
 @pytest.mark.parametrize("size", [4, 10**5])
 def test_special_values_behave_as_in_numpy(size):
     x = np.ones(size)
@@ -110,16 +87,57 @@ def test_a_product_survives_factors_whose_running_product_does_not_fit():
     assert np.prod(np.array([1e30, 1e30, 1e-30, 1e-30])) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("size", [3, 10**7])
-def test_many_updates_of_one_element_add_up(size):
-    totals = np.zeros(size)
-    np.add.at(totals, numpy.ones(10**6, int), 0.1)
-    assert totals[:3].tolist() == [0, 1e5, 0]
-
-
 def test_unwrap_and_polyfit_of_long_data():
     phase = 0.9 * numpy.arange(10**5)
     assert_near(np.unwrap(np.mod(phase, 2 * np.pi))[-1], phase[-1], 1e-6)
     x = np.linspace(0, 10, 10**6)
     assert_near(np.polyfit(x, x**3 - 2 * x + 1, 3)[::2], [1, -2], 1e-4)
     assert_near(np.polynomial.polynomial.polyfit(x, x**3 - 2 * x + 1, 3)[1::2], [-2, 1], 1e-4)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"])
+@pytest.mark.parametrize(
+    "call",
+    """mean(x); mean(x, 0); sum(x, 0); nansum(x, 0); nanmean(x, 0); cumsum(x, 0)[-1]; std(x, 0)
+    add.reduce(x); average(x, 0); average(x, 0, x); ma.mean(x, 0); trapezoid(x, axis=0)
+    linalg.norm(x, axis=0); sum(x, 0, out=x[0].copy()); dot(x.T, x); matmul(x.T, x)
+    mean(list(x), 0); sum(x.astype(float), 0, x.dtype)""".replace("\n", ";").split(";"),
+)
+def test_narrower_floats_do_not_drift_and_keep_their_dtype(call, dtype):
+    x = numpy.resize([1 / 16, 1 / 8, 1 / 8, 1 / 32], (4096, 2)).astype(getattr(np, dtype))
+    got = eval(f"np.{call.strip()}", {"np": np, "x": x})
+    exact = eval(f"np.{call.strip()}", {"np": numpy, "x": x.astype(float)})
+    numpys = eval(f"np.{call.strip()}", {"np": numpy, "x": x})
+    assert got.dtype == np.canonicalize_dtype(numpys.dtype)
+    assert (got == exact.astype(got.dtype)).all()
+
+
+def test_einsum_of_float16():
+    assert np.einsum("ij->j", np.ones((4096, 2), "float16")).tolist() == [4096, 4096]
+
+
+@pytest.mark.parametrize(
+    "call",
+    """einsum("ijkl,ckl->ijc", windows, kernels); einsum("ijkl,kl", windows[::-1], kernels[0])
+    sum(windows, (2, 3)); mean(windows, (2, 3), where=True); max(windows, (2, 3))
+    einsum("ij,jk", spread, spread[:2].T); einsum("ij,j", spread, spread[0]); sum(spread, 1)
+    linalg.norm(spread, axis=1)""".replace("\n", ";").split(";"),
+)
+def test_a_view_that_repeats_its_memory_is_not_expanded(call):
+    def names(dtype):
+        image = numpy.random.default_rng(0).random((200, 200), "f").astype(dtype)
+        return {
+            "windows": numpy.lib.stride_tricks.sliding_window_view(image, (21, 21)),
+            "kernels": image[:42, :21].reshape(2, 21, 21),
+            "spread": numpy.broadcast_to(image.ravel(), (400, image.size)),
+        }
+
+    given = names("f") | {"np": np}
+    tracemalloc.start()
+    try:
+        got = eval(f"np.{call.strip()}", given)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < given["windows"].nbytes / 4
+    assert_near(got, eval(f"np.{call.strip()}", names("d") | {"np": numpy}), 1e-6)

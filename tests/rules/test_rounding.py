@@ -7,6 +7,8 @@ import pytest
 
 import npcompat as np
 
+pytestmark = pytest.mark.filterwarnings("ignore::npcompat.PrecisionWarning")
+
 
 def test_a_range_does_not_drift():
     assert np.arange(1000, 1001, 0.001)[-1] == numpy.float32(1000.999)
@@ -76,9 +78,27 @@ def test_nan_to_num_stays_finite():
     assert numpy.isfinite(np.nan_to_num(numpy.array([-numpy.inf]))).all()
 
 
-def test_rounding_to_many_decimals_does_not_overflow():
-    x = np.array([1e30, 0.1])
-    assert (np.round(x, 12) == x).all()
+@pytest.mark.parametrize("size", [1, 10**5])
+@pytest.mark.parametrize(("value", "decimals"), [(26845, 4), (7e33, 6), (1e30, 12), (3e9, -2)])
+def test_rounding_leaves_what_is_round_already(value, decimals, size):
+    x = np.full(size, float(value))
+    for found in [
+        np.round(x, decimals),
+        np.around(a=x, decimals=np.int64(decimals)),
+        np.round(x, decimals, np.empty_like(x)),
+        np.ma.round(np.ma.array(x), decimals),
+        np.round(x * (1 + 0j), decimals).real,
+        np.round(x[0], decimals),
+    ]:
+        assert found.dtype == "float32" and (found == x).all()
+
+
+@pytest.mark.parametrize("method", ["nearest", "higher", "lower"])
+def test_the_ranks_of_quantiles_are_not_rounded(method):
+    x = numpy.broadcast_to(numpy.float32(1), 2**24 + 4)
+    assert np.quantile(x, np.linspace(0, 1, 3), method=method).tolist() == [1, 1, 1]
+    for function, q in [(np.quantile, [0.1, 0.7]), (np.nanpercentile, [10.0, 70.0])]:
+        assert function(np.arange(11.0), np.array(q), method=method).tolist() == [1, 7]
 
 
 def test_integers_and_other_dtypes_are_untouched():

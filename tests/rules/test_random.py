@@ -117,3 +117,15 @@ def test_children_subclasses_and_numpys_own_generators():
     assert np.random.default_rng(numpys).random(1).dtype == "float32"
     with np.allow_float64(True):
         assert np.random.default_rng(numpys) is numpys
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_probabilities_from_a_float32_sum_of_many(seed):
+    rng = np.random.default_rng(seed)
+    w = np.exp(rng.normal(size=20_000))
+    for p in (w / sum(w), (w / sum(w)).tolist(), w.astype(float) / sum(w)):
+        assert 0 <= rng.choice(20_000, p=p) < 20_000
+        assert rng.multinomial(9, p).sum() == 9
+    for wrong in ([0.3333] * 3, w / w.sum() * 0.99):
+        with pytest.raises(ValueError, match="sum to 1"):
+            rng.choice(len(wrong), p=wrong)
