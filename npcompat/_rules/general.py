@@ -57,7 +57,7 @@ def first_item(value: Any) -> Any:
 
 
 def stacked(value: Any) -> Any:
-    """Return a list of unmasked arrays or scalars below double as one array; else `value` itself."""
+    """Return a list of unmasked arrays or scalars below double as one array, or else `value`."""
     if isinstance(value, (list, tuple)):
         item = first_item(value)
         is_plain = isinstance(item, NUMPY_VALUES) and not hasattr(item, "mask")

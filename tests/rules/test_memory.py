@@ -138,12 +138,12 @@ def test_bmat_sees_its_callers_variables(x64):
     assert np.bmat("x64, x64").dtype == "float32"
 
 
-N = 2_000_000
+N = 3_000_000
 
 
 @pytest.mark.parametrize(
     "call",
-    """zeros(N); ones(N, float); full(N, .1); ones_like(wide); eye(1414); tri(1414); array(wide)
+    """zeros(N); ones(N, float); full(N, .1); ones_like(wide); eye(1732); tri(1732); array(wide)
     copy(wide); asarray(ints, float); indices((1000, 1000), float); arange(0, 1, 1 / N)
     linspace(0, 1, N); linspace([0, 1], 2, N // 2); logspace(0, 1, N); geomspace(1, 2, N)
     mgrid[0:1:1000j, 0:1:.001]; ogrid[0:1:N * 1j]; meshgrid(wide[:1000], wide[:1000])

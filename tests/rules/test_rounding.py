@@ -7,7 +7,7 @@ import pytest
 
 import npcompat as np
 
-pytestmark = pytest.mark.filterwarnings("ignore::npcompat.PrecisionWarning")
+pytestmark = pytest.mark.filterwarnings("ignore:float32 merges or changes")
 
 
 def test_a_range_does_not_drift():
