@@ -32,12 +32,12 @@ _EPSFCN = 5
 
 _SINGLE_START = (
     "the solver's start is float32, which is too coarse for the finite differences that SciPy "
-    "takes. Pass a float64 start, such as a list of Python floats or x0.tolist(), or pass jac="
+    "takes. Pass a float64 start, such as a list of Python floats or x0.tolist()"
 )
 _SINGLE_FUNCTION = (
     "the function given to the solver computes in float32, which cannot see the steps of SciPy's "
-    "finite differences. Compute it in float64, or pass jac= or a step of about 1e-3 "
-    "(eps=, diff_step=, or epsfcn=1e-6)"
+    "finite differences. Give it float64 data, as float32 times a Python float is float32, or pass "
+    "jac= or a step of about 1e-3 (eps=, diff_step=, or epsfcn=1e-6)"
 )
 _LOST_TIME = (
     "float32 has rounded the last time in t_eval past the end of t_span, so solve_ivp leaves it "
@@ -89,6 +89,17 @@ def _checked_differences(original: Call, state: State) -> Call:
     return call
 
 
+def _checked_start(original: Call, state: State) -> Call:
+    """For the differences of the gradient that Newton-CG takes."""
+
+    def call(x: Array, *args: Any, **kwargs: Any) -> Any:
+        if x.dtype == numpy.float32 and state()[0]:
+            raise ValueError(_SINGLE_START)
+        return original(x, *args, **kwargs)
+
+    return call
+
+
 def _fits_single(value: Array) -> bool:
     with numpy.errstate(all="ignore"):
         return bool(value.any() and (value.real.astype(numpy.float32) == value).all())
@@ -130,6 +141,7 @@ def _checked_times(original: Call, state: State) -> Call:
 _unchecked = {
     ("scipy.integrate._ivp.base", "check_arguments"): _checked_times,
     ("scipy.optimize._numdiff", "_dense_difference"): _checked_differences,
+    ("scipy.optimize._optimize", "approx_fhess_p"): _checked_start,
     ("scipy.optimize._minpack", "_lmdif"): _checked_minpack,
     ("scipy.optimize._minpack", "_hybrd"): _checked_minpack,
 }

@@ -6,11 +6,10 @@ from numpy import ndarray
 
 from npcompat._narrow import FLOAT32, is_single, widened
 from npcompat._rules.parameters import positional_names
-from npcompat._types import Array, Call
+from npcompat._types import Array, Call, Keywords
 
 # These go to the callback as they are, and it may write to them.
 _PASSED_ON = frozenset({"args", "kwargs", "kws", "fcn_args", "fcn_kws", "minimizer_kwargs"})
-_GRADIENTS = ("jac", "fprime")
 
 
 def _in_double(value: Any) -> Any:
@@ -32,18 +31,27 @@ def _within(times: Array, span: Any) -> Array:
     return exact
 
 
+def _works_in_single(solver: str, given: Keywords) -> bool:
+    """Return whether a minimiser has all its derivatives, and a method that takes float32.
+
+    The model then needs no double, and one that comes from another framework may not take it.
+    """
+    gradient = given.get("jac", given.get("fprime"))
+    if not (callable(gradient) or gradient is True):
+        return False
+    if solver != "minimize":
+        return solver in ("fmin_bfgs", "fmin_l_bfgs_b")
+    method = str(given.get("method") or ("slsqp" if given.get("constraints") else "bfgs")).lower()
+    return method in ("bfgs", "l-bfgs-b") or callable(given.get("hessp"))
+
+
 def starts_in_double(function: Call) -> Call:
     def call(*args: Any, **kwargs: Any) -> Any:
         if not _holds_single([*args, *kwargs.values()]):
             return function(*args, **kwargs)
         names = positional_names(function)[: len(args)]
         given = dict(zip(names, args, strict=False)) | kwargs
-        # With its own gradient a float32 model needs no double, and may not take it. TNC insists.
-        has_gradient = any(
-            callable(given.get(name)) or given.get(name) is True for name in _GRADIENTS
-        )
-        is_tnc = "tnc" in f"{given.get('method')} {function.__name__}".lower()
-        if has_gradient and function.__name__.startswith(("minimize", "fmin")) and not is_tnc:
+        if _works_in_single(function.__name__, given):
             return function(*args, **kwargs)
         wide = {name: x if name in _PASSED_ON else _in_double(x) for name, x in given.items()}
         if type(times := given.get("t_eval")) is ndarray and times.dtype is FLOAT32:

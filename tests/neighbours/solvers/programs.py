@@ -66,6 +66,13 @@ def minimize_by_truncated_newton_with_a_gradient():
     return optimize.minimize(bowl, start, jac=lambda w: 2 * (w - 3), method="TNC").x, 3
 
 
+def minimize_by_newton_with_a_gradient():
+    found = optimize.minimize(
+        rosenbrock, np.zeros(3), jac=optimize.rosen_der, method="Newton-CG", tol=1e-9
+    )
+    return found.x, 1
+
+
 def minimize_within_bounds():
     return optimize.minimize(bowl, [0, 0], bounds=[(0, 2), (0, 9)]).x, [2, 3]
 

@@ -23,6 +23,7 @@ REPORTED_UNINSTRUMENTED = {
     **REPORTED,
     "maximum_likelihood_from_moments": "start is float32",
     "minimize_by_truncated_newton_with_a_gradient": "expected 'float64_t'",  # SciPy's own
+    "minimize_by_newton_with_a_gradient": "start is float32",
     "minimize_from_ones": "start is float32",
     "minimize_from_zeros": "start is float32",
     "minimize_operators_alone": "start is float32",
@@ -60,3 +61,22 @@ def instrumented():
 @pytest.mark.parametrize("name", NAMES)
 def test_instrumented_it_gets_a_double_start(instrumented, name, allowed):
     check(instrumented, name, REPORTED)
+
+
+def test_what_the_callback_owns_is_not_swapped_for_a_copy(off):
+    source = """
+        import numpy as np
+        from scipy.optimize import minimize
+
+        def cost(w, calls):
+            calls += 1
+            dtypes.add(w.dtype.name)
+            return (w[0] - 3) ** 2, 2 * (w - 3)
+
+        calls, dtypes = np.zeros(1), set()
+        minimize(cost, np.zeros(1), (calls,), jac=True, method="TNC")
+        counted, dtypes = calls[0], set()
+        minimize(cost, np.zeros(1), (calls,), jac=True, options={"maxiter": 0})
+    """
+    names = execute(source)
+    assert names["counted"] > 0 and names["dtypes"] == {"float32"}
