@@ -123,3 +123,34 @@ def test_a_bad_call_raises_numpys_error(off):
         evaluate("np.ones(2).sum(axis=3)")
     with pytest.raises(TypeError, match="not understood"):
         evaluate("np.ones(2).astype('nonsense')")
+
+
+@pytest.mark.parametrize("name", ["dtype", "precision", "get", "append", "sum", "abs", "range"])
+def test_a_result_does_not_depend_on_a_name(name, off):
+    source = f"""
+        class Model:
+            def {name}(self, x):
+                return x
+            def use(self):
+                return self.{name}(1), self.total()
+        m = Model()
+        m.{name}, m.total = real.float64, real.arange(2).mean
+        def f(m, {name}):
+            return m.{name}(1), {name}(1), [{name}][0](1), *m.use()
+        results = f(m, real.float64)
+    """
+    assert set(map(type, execute(source)["results"])) == {numpy.float32}
+
+
+def test_built_in_operators_under_other_names(off):
+    source = "size, both = abs, divmod\nresults = size(x), both(x, 2)[0], max(x[0], 5) / x[0]"
+    assert {x.dtype for x in execute(source, x=numpy.ones(2))["results"]} == {numpy.dtype("f4")}
+
+
+def test_the_switch_under_another_name_acts_at_once(off):
+    source = """
+        from npcompat import set_allow_float64 as switch
+        def f(a):
+            return [(switch(k % 2) or a) / 2 + a / 2 for k in range(3)]
+    """
+    assert [x.dtype for x in execute(source)["f"](numpy.arange(2))] == ["f4", "f8", "f4"]

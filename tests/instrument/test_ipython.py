@@ -51,3 +51,21 @@ def test_cells_display_their_values_and_keep_no_hidden_names(tmp_path):
         "[name for name in dir() if 'npcompat' in name]",
     )
     assert " ".join(words) == "Out[3]: ('mine', 7) Out[4]: []"
+
+
+def test_run_prun_marks_and_kept_code(tmp_path):
+    library = f"import numpy as np\ndef kept():\n    {SHOW}\ndef other():\n    {SHOW}\n"
+    write(tmp_path, {"script.py": f"import numpy as np\n{SHOW}", "own.py": library})
+    words = printed(
+        tmp_path,
+        "%load_ext npcompat\nimport numpy as np\nnp.set_allow_float64(False)",
+        "%run script.py",
+        "print(np.zeros(1).dtype)",
+        f"%prun -q {SHOW}",
+        "%run -p -l 0 script.py",
+        f"{SHOW}\n{SHOW}  # npcompat: float64",
+        f"%timeit -q -n1 -r1 {SHOW}  # npcompat: float64",
+        "%npcompat --keep-float64 own:kept\nimport own\nown.kept()\nown.other()",
+    )
+    dtypes = [word for word in words if word.startswith("float")]
+    assert dtypes == [*["float32"] * 5, *["float64"] * 3, "float32"]

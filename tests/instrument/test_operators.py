@@ -7,8 +7,9 @@ import pytest
 
 import npcompat
 from npcompat import allow_float64
+from npcompat._fast.thresholds import PARALLEL
 from npcompat._narrow import rounded
-from tests.instrument.programs import SETTINGS, evaluate, execute
+from tests.instrument.programs import MARKED, ORDINARY, SETTINGS, evaluate, execute
 
 LARGE = 200_000
 
@@ -234,7 +235,63 @@ def test_warnings_and_errors_come_from_the_users_line(size, dtype, off):
     ones = numpy.ones(size, dtype)
     with warnings.catch_warnings(record=True, action="always") as caught:
         assert f(ones, 0).dtype == numpy.float32
-    assert {(x.filename, x.lineno) for x in caught} == {("<program>", 3)}
+    assert [(x.filename, x.lineno) for x in caught] == [("<program>", 3)]
     with pytest.raises(ValueError, match="broadcast") as error:
         f(ones, numpy.arange(2))
     assert [entry.name for entry in error.traceback[1:]] == ["f"]
+
+
+LONG = [
+    "((x * 2 + 1) * 0.3 - h) / 7",
+    "abs(-(2 * np.sin(x)) + x[::-1]) ** 2 / h",
+    "h - (x + x) * x",
+]
+
+
+@pytest.mark.parametrize("setting", ["module", "function", "class"])
+@pytest.mark.parametrize("expression", LONG)
+def test_peak_memory_is_numpys_when_on_and_half_of_that_when_off(expression, setting):
+    x = numpy.linspace(1, 2, 5 * LARGE)
+    plain = peak(expression, setting, options=None, x=x, h=0.1)
+    assert peak(expression, setting, x=x, h=0.1) < plain + x.nbytes / 8
+    assert peak(expression, setting, options=MARKED, x=x, h=0.1) < plain + x.nbytes / 8
+    with allow_float64(False):
+        assert peak(expression, setting, x=x.astype("f4"), h=0.1) < plain / 2 + x.nbytes / 8
+
+
+@pytest.mark.parametrize("size", [LARGE, PARALLEL])
+@pytest.mark.parametrize("symbol", ["-", "*", "/", "**"])
+def test_large_operands_give_numpys_bits_and_only_temporaries_are_overwritten(
+    symbol, size, allowed
+):
+    x = numpy.linspace(1, 2, size, dtype="f4").reshape(-1, 8)
+    names = {"x": x, "held": [x + 1], "row": x[0].copy(), "t": numpy.asfortranarray(x)}
+    pairs = "x+1,2 3,x+1 x+1,0.5 held[0],x x[:],x x.astype('f4',copy=False),2 x+1,row row+1,x t+1,x"
+    before = {name: numpy.array(value) for name, value in names.items()}
+    for pair in pairs.split():
+        expression = "({}) {} ({})".format(pair.rpartition(",")[0], symbol, pair.rpartition(",")[2])
+        ours, theirs = (evaluate(expression, options=each, **names) for each in (ORDINARY, None))
+        assert ours.dtype == theirs.dtype and numpy.array_equal(ours, theirs), expression
+    assert all(numpy.array_equal(names[name], value) for name, value in before.items())
+    execute(f"x {symbol}= row\nx[1:] {symbol}= x[:-1]", **names)
+    execute(f"x {symbol}= row\nx[1:] {symbol}= x[:-1]", None, **before)
+    assert numpy.array_equal(x, before["x"])
+
+
+def test_a_warning_about_a_reused_temporary_names_the_users_line(allowed):
+    f = execute("def f(x):\n    pass\n    return (x + 1) / 0")["f"]
+    for size in (LARGE, PARALLEL):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            f(numpy.ones(size, "f4"))
+        assert [(x.filename, x.lineno) for x in caught] == [("<program>", 3)]
+
+
+def test_a_remainder_stays_below_its_divisor(off):
+    source = """
+        def f(x):
+            y, z = x.copy(), x.copy()
+            y %= 50
+            z[0] %= 50
+            return x % 50, x[0] % 50, (x * 1 % 50) * 1, divmod(x, 50)[1], x % [50], y, z
+    """
+    assert all(result < 50 for result in execute(source)["f"](numpy.array([-1e-6], "f4")))

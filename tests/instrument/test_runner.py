@@ -1,3 +1,4 @@
+import multiprocessing
 import zipfile
 
 import pytest
@@ -186,3 +187,80 @@ def test_numba_compiles_functions_as_they_were_written(tmp_path):
     write(tmp_path, {"main.py": source, "helper.py": "def mean(x):\n    return x.sum() / len(x)"})
     done = npcompat(tmp_path, "run", "main.py")
     assert output(done) == ["float64", "float64", "0.5", "6", "1.5", "float32"]
+
+
+def test_own_code_is_reached_by_path(tmp_path):
+    source = """
+        import importlib.machinery, importlib.util, pathlib, runpy
+        print(runpy.run_path("tools/helper.py")["halve"]())
+        spec = importlib.util.spec_from_file_location("any", pathlib.Path("tools/helper.py"))
+        spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+        print(module.halve())
+    """
+    write(tmp_path, {"main.py": source, "tools/helper.py": HALVE})
+    assert output(npcompat(tmp_path, "run", "main.py")) == ["float32"] * 2
+
+
+@pytest.mark.skipif("forkserver" not in multiprocessing.get_all_start_methods(), reason="no server")
+def test_a_fork_server_preloads_instrumented_modules(tmp_path):
+    source = """
+        import multiprocessing, os, helper
+        def work():
+            was_preloaded = helper.process != os.getpid()
+            return helper.halve(), helper.at_import, helper.kept(), was_preloaded
+        if __name__ == "__main__":
+            context = multiprocessing.get_context("forkserver")
+            context.set_forkserver_preload(["__main__", "helper"])
+            with context.Pool(1) as pool:
+                print(*pool.apply(work))
+    """
+    rest = "import os\nprocess, at_import = os.getpid(), halve()\n" + HALVE.replace("halve", "kept")
+    write(tmp_path, {"main.py": source, "helper.py": HALVE + rest})
+    done = npcompat(tmp_path, "run", "--keep-float64", "helper:kept", "main.py")
+    assert output(done) == ["float32", "float32", "float64", "True"]
+
+
+def test_a_function_sent_by_value_runs_in_a_process_that_knows_nothing(tmp_path):
+    require("cloudpickle")
+    source = """
+        import pathlib
+        f = lambda x: (x / 2).mean()
+        import cloudpickle
+        pathlib.Path("f.pickle").write_bytes(cloudpickle.dumps(f))
+    """
+    write(tmp_path, {"main.py": source})
+    output(npcompat(tmp_path, "run", "main.py"))
+    receive = (
+        "import pickle, numpy; print(pickle.load(open('f.pickle', 'rb'))(numpy.arange(2)).dtype)"
+    )
+    assert output(python(tmp_path, "-c", receive, NPCOMPAT_ALLOW_FLOAT64="0")) == ["float32"]
+
+
+def test_annotations_and_the_last_finalisers_work(tmp_path):
+    source = """
+        import sys, typing
+        x: int = 3
+        print(typing.get_type_hints(sys.modules["__main__"]))
+        class Last:
+            def __del__(self, write=sys.stdout.write):
+                write(str(x * 2 + len(self.__dict__)))
+        last = Last()
+    """
+    write(tmp_path, {"main.py": source})
+    assert same_as_python(tmp_path, "main.py").stdout == "{'x': <class 'int'>}\n6"
+
+
+def test_a_misspelt_mark_is_reported_like_any_syntax_error(tmp_path):
+    write(tmp_path, {"main.py": "import own", "own.py": "a = 1\nb = 2  # npcompat: float46\n"})
+    error = npcompat(tmp_path, "run", "main.py").stderr
+    assert 'own.py", line 2' in error
+    assert "_instrument" not in error
+
+
+@pytest.mark.parametrize("target", [["main.py"], ["-m", "main"]])
+def test_the_rewritten_source_can_be_printed(tmp_path, target):
+    write(tmp_path, {"main.py": "print('ran')\ny = a / b\nz = a / b  # npcompat: float64\n"})
+    done = npcompat(tmp_path, "rewrite", *target)
+    assert "ran" not in output(done)
+    assert "y = __npcompat_call__(*__npcompat__.truediv(a, b))" in done.stdout
+    assert "z = __npcompat__.operand(a) / __npcompat__.operand(b)" in done.stdout

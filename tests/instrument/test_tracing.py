@@ -140,3 +140,14 @@ def test_memory_does_not_grow_with_the_run():
         tracemalloc.stop()
     assert peak < 30_000
     assert [origin.count for origin in trace.origins] == [2010]
+
+
+def test_a_pass_says_what_it_assumed(tmp_path):
+    write(tmp_path, {"main.py": "import numpy as np\nx = np.ones(2) * 2"})
+    done = npcompat(tmp_path, "trace", "--strict", "main.py")
+    assert done.returncode == 0
+    assert "assumed that numpy means npcompat, with float64 off" in done.stderr
+
+
+def test_a_marked_statement_is_no_origin():
+    assert lines_of("a = real.arange(2) / 3  # npcompat: float64\nb = a * 2 + a[0]") == {}

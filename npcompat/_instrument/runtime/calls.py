@@ -255,7 +255,9 @@ def _as_operator(function: Call) -> Call:
     def call(*args: Any, **kwargs: Any) -> Any:
         if kwargs or len(args) != count:
             return function(*args, **kwargs)
-        return operator.call(*builtin(function, count)(*args))
+        prepare, operands = builtin(function, count), list(args)
+        del args  # so that a temporary can be reused
+        return operator.call(*(prepare(operands.pop()) if count == 1 else prepare(*operands)))
 
     return call
 

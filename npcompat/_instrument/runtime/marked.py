@@ -47,7 +47,7 @@ def operand(value: Any) -> Any:
 
 def marked_update(name: str, target: Any, value: Any) -> Plan:
     """Prepare `target += value`. A scalar is replaced and not written to, so it is an operand."""
-    is_scalar = not isinstance(target, ndarray)
+    is_scalar = not issubclass(type(target), ndarray)
     return getattr(operator, name), operand(target) if is_scalar else target, operand(value)
 
 
@@ -162,7 +162,7 @@ def _for_other(function: Any) -> Any:
     """Look at a callable that is neither a wrapper nor a method of an array."""
     kind = type(function)
     is_bound = kind is MethodType or kind is BuiltinMethodType
-    if isinstance(function, numpy.vectorize):
+    if issubclass(kind, numpy.vectorize):
         return functools.partial(_of_operands, MethodType(numpy.vectorize.__call__, function))
     home = function if issubclass(kind, type) else kind
     module = str(home.__module__)
@@ -176,7 +176,7 @@ def _for_other(function: Any) -> Any:
         # NumPy's own function, in a module that is rewritten only where it is kept in double.
         if not is_bound and calls.is_wrapper(type(ours := wrapped(function, "numpy.typing"))):
             return marked_callee(ours)
-        is_polynomial = "poly" in module or isinstance(function, numpy.poly1d)
+        is_polynomial = "poly" in module or kind is numpy.poly1d
         return functools.partial(_of_operands, function) if is_polynomial else function
     package, _, part = module.partition(".")
     if package != "npcompat" or part.startswith(_TOOLS) or home is bind_policy:

@@ -62,7 +62,7 @@ def _then(finish: Call, native: Call, operands: Arguments) -> Plan:
 
 def settled(result: Any, operands: Arguments = ()) -> Any:
     """Apply the policy to an operator's result, unless that is a container or a foreign array."""
-    if not isinstance(result, NUMPY_VALUES) or current().allow:
+    if not _is_numpys(result) or current().allow:
         return result
     return origins.observe(operands, result) if origins.TRACES else settle(result, operands, {})
 
@@ -88,6 +88,10 @@ def need_no_plan(*operands: Any) -> bool:
     return are_single or (current().allow and not origins.TRACES)
 
 
+def _is_numpys(value: Any) -> bool:
+    return issubclass(type(value), NUMPY_VALUES)  # `isinstance` would ask a stranger its class
+
+
 def _kind(value: Any) -> type:
     return type(value.dtype) if type(value) is ndarray else type(value)
 
@@ -97,7 +101,7 @@ def _is_numeric(value: Any) -> bool:
 
 
 def _leaves_remainder_to_numpy(value: Any) -> bool:
-    if not isinstance(value, ndarray):
+    if not issubclass(type(value), ndarray):
         return type(value) in _SEQUENCES or type(value) in _NUMBERS
     kind = type(value)
     return kind.__mod__ is ndarray.__mod__ and kind.__rmod__ is ndarray.__rmod__
@@ -163,7 +167,7 @@ class _Operator:
 
     def plan(self, *operands: Any) -> Plan:
         left, right, native = operands[0], operands[-1], self.native
-        if not (isinstance(left, NUMPY_VALUES) or isinstance(right, NUMPY_VALUES)):
+        if not (_is_numpys(left) or _is_numpys(right)):
             return native, *operands
         dtype = self._result(operands)
         single = SINGLE_OF.get(type(dtype))
@@ -173,11 +177,11 @@ class _Operator:
         if dtype is not None and single is None and not by_rule:
             return native, *operands
         allow = current().allow
-        if self.writes and isinstance(left, ndarray):
+        if self.writes and issubclass(type(left), ndarray):
             if by_rule and is_single(left) and not allow:
                 return partial(rule(self.ufunc), out=left), left, right
             return native, left, right
-        if not (isinstance(left, _KNOWN_OPERANDS) and isinstance(right, _KNOWN_OPERANDS)):
+        if dtype is None and not all(issubclass(type(x), _KNOWN_OPERANDS) for x in operands):
             return native, *operands  # another library's operator, or the user's own
         if origins.TRACES:
             return _then(partial(origins.observe, operands), native, operands)
@@ -337,7 +341,7 @@ def _unary(native: Call, ufunc: numpy.ufunc) -> Call:
 def _is_long_product(left: Any, right: Any) -> bool:
     """Return whether these are single arrays, with NumPy's own `@`, whose sums would drift."""
     return (
-        all(isinstance(x, ndarray) and is_single(x) for x in (left, right))
+        all(issubclass(type(x), ndarray) and is_single(x) for x in (left, right))
         and left.shape[-1:] > (LONG_SUM,)
         and type(left).__matmul__ is ndarray.__matmul__
         and type(right).__rmatmul__ is ndarray.__rmatmul__
@@ -378,12 +382,12 @@ def _comparison(native: Call) -> Call:
 def _matched(value: Any, other: Any) -> Any:
     """Round `value` if `other` is single and was once rounded from what `value` holds."""
     if type(value) in _SEQUENCES:
-        if isinstance(other, NUMPY_VALUES) and is_single(other) and not current().allow:
+        if _is_numpys(other) and is_single(other) and not current().allow:
             return as_single(value)
     # In `x == x.max()` the maximum is single, even if `x` came from elsewhere in double.
     elif (
         type(other) is numpy.float32
-        and isinstance(value, NUMPY_VALUES)
+        and _is_numpys(value)
         and type(value.dtype) in SINGLE_OF
         and not current().allow
     ):
@@ -428,8 +432,8 @@ def item_update(name: str, container: Any, item: Any, value: Any, _: None = None
     """Prepare `container[key] += value`. An array rounds to its own dtype, which may be double."""
     if (
         (type(item) is ndarray and item.nbytes >= REUSED_BYTES)
-        or (type(container) is not ndarray and isinstance(container, (list, dict, deque)))
-        or (name in ("imod", "imatmul") and is_single(item))
+        or issubclass(type(container), (list, dict, deque))
+        or (name in ("imod", "imatmul") and _is_numpys(item) and is_single(item))
     ):
         plan: Plan = PREPARERS[name](item, value)
         return plan
