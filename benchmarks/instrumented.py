@@ -24,14 +24,15 @@ from npcompat._instrument import compile_source
 WARM_LIMIT, LINE_SECONDS, LINE_BYTES = 1.3, 0.2e-3, 20e3
 
 STARTS = [("networkx", "networkx"), ("scipy.signal", "scipy.signal"), ("scipy.signal", "scipy")]
-COMPILE = "import npcompat._instrument as x; x.compile_source(open('long.py', 'rb').read(), 'long')"
+COMPILE = "import npcompat._instrument as x; x.compile_source(open('long.py', 'rb').read(), 'f')"
 EXPRESSIONS = [
     "((x * 2 + 1) * 0.3 - h) / 7",
     "h * (x[1:] - x[:-1]) / h**2",
     "-np.sqrt(x * x + y * y) * 0.5 + 1",
     "abs(x - y) ** 2 / (1 + x)",
-    "np.arange(x.size) * h + x",
 ]
+# Its integers do not shrink, so it has no target.
+WITH_INTEGERS = "np.arange(x.size) * h + x"
 LANGUAGE_TESTS = """grammar scope generators augassign patma asyncgen binop call class compare
 coroutines decorators descr dictcomps enum except_star exceptions fstring genexps global listcomps
 metaclass named_expressions raise richcmp setcomps super type_annotations type_params unary
@@ -230,11 +231,11 @@ def memory() -> bool:
             return peak_bytes(lambda: names["f"](x, y, 0.1))
 
     rows, passed = [], True
-    for expression in EXPRESSIONS:
+    for expression in [*EXPRESSIONS, WITH_INTEGERS]:
         plain = peak(expression, lambda *source: compile(*source, "exec"), True)
         on, off = (peak(expression, compile_source, allow) / plain for allow in (True, False))
         rows.append([f"`{expression}`", f"{plain / 1e6:.0f} MB", f"{on:.2f}x", f"{off:.2f}x"])
-        passed &= on < 1.02 and off < 0.52
+        passed &= on < 1.02 and (off < 0.52 or expression == WITH_INTEGERS)
     print_table(["Peak memory", "NumPy", "On", "Off"], rows)
     return passed
 

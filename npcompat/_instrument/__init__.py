@@ -2,11 +2,12 @@
 
 import ast
 
+from npcompat._code_tag import is_instrumented
 from npcompat._instrument.ipython import load_ipython_extension, unload_ipython_extension
 from npcompat._instrument.keeping import add_advice, check_kept
 from npcompat._instrument.loading import compile_source, recompile
 from npcompat._instrument.options import Options
-from npcompat._instrument.originals import file_of, is_instrumented
+from npcompat._instrument.originals import file_of
 from npcompat._instrument.packages import Instrumentation, instrument
 from npcompat._instrument.runner import (
     NOTHING_INSTRUMENTED,

@@ -42,8 +42,7 @@ class _CellCompiler(codeop.Compile):
         def build(may_add_blocks: bool) -> CodeType:
             rewritten: Any = rewrite(
                 copy.deepcopy(tree),
-                b"\xef\xbb\xbf"
-                + text.encode(errors="replace"),  # a cell has no encoding to declare
+                text.encode(errors="replace"),
                 filename,
                 options,
                 "__main__",

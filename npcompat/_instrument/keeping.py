@@ -7,8 +7,9 @@ import sys
 from collections.abc import Iterable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 
+from npcompat._code_tag import is_instrumented
 from npcompat._instrument.options import NEVER_INSTRUMENTED
-from npcompat._instrument.originals import file_of, is_instrumented
+from npcompat._instrument.originals import file_of
 from npcompat._ownership import is_installed
 from npcompat._policy import is_allow_float64
 

@@ -2,7 +2,7 @@
 
 import ast
 import bisect
-import importlib.util
+import codecs
 import io
 import re
 import tokenize
@@ -59,7 +59,10 @@ def definitions(node: ast.AST, prefix: str = "") -> Iterator[Definition]:
 def _logical_lines(source: bytes, filename: str) -> Iterator[tuple[int, list[int], bool]]:
     """Yield each one's first line, the lines that can take a comment, and if it is marked."""
     first, places, marked = 0, [], False
-    text = importlib.util.decode_source(b"\n".join([*source.splitlines(), b""]))
+    source = b"\n".join([*source.removeprefix(codecs.BOM_UTF8).splitlines(), b""])
+    # Unlike the compiler, `tokenize` wants the lines up to an encoding's declaration in UTF-8.
+    start = b"\n".join(source.split(b"\n", 2)[:2]).decode("ascii", "ignore").encode()
+    text = source.decode(tokenize.detect_encoding(io.BytesIO(start).readline)[0], "replace")
     for token in tokenize.generate_tokens(io.StringIO(text).readline):
         line, column = token.start
         if token.type == tokenize.COMMENT and _ATTEMPT.search(token.string):

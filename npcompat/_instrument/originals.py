@@ -8,14 +8,10 @@ import opcode
 from types import CodeType, FunctionType
 from typing import Any
 
-# The last constant of all instrumented code is this tag, its file (which cloudpickle erases from
-# the code that it sends), and for a function the marshalled code that Python would have compiled.
-_TAG = "\0npcompat"
+from npcompat._code_tag import TAG, is_instrumented
 
-
-def is_instrumented(code: CodeType) -> bool:
-    last = code.co_consts[-1] if code.co_consts else None
-    return type(last) is tuple and last[:1] == (_TAG,)
+# After the tag come the code's file, which cloudpickle erases from the code that it sends, and for
+# a function the marshalled code that Python would have compiled.
 
 
 def file_of(instrumented: CodeType) -> str:
@@ -38,7 +34,7 @@ def with_originals(code: CodeType, original: CodeType) -> CodeType:
         constants.append(constant)
     is_function = code.co_flags & inspect.CO_OPTIMIZED
     written = marshal.dumps(_without_docstring(original)) if is_function else b""
-    return code.replace(co_consts=(*constants, (_TAG, original.co_filename, written)))
+    return code.replace(co_consts=(*constants, (TAG, original.co_filename, written)))
 
 
 def _without_docstring(code: CodeType) -> CodeType:

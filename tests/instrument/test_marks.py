@@ -124,7 +124,7 @@ def test_marks_can_be_given_without_editing(off):
 
 @pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("latin-1", "\r")])
 def test_files_as_people_save_them(encoding, newline, off):
-    first = "# coding: latin-1" if encoding == "latin-1" else ""
+    first = "# José, coding: latin-1" if encoding == "latin-1" else ""
     source = newline.join([first, "s = 'é\x0c'", f"a = x / 3  {MARK}"]).encode(encoding)
     exec(compile_source(source, "saved.py"), names := {"x": X})
     assert names["a"].dtype == "f8"

@@ -6,10 +6,12 @@ import threading
 import warnings
 from collections.abc import Callable, Container
 from types import CodeType
+from typing import Any
 
 from npcompat._instrument.marks import marked_lines
 from npcompat._instrument.options import Options, Pass
 from npcompat._instrument.originals import with_originals
+from npcompat._instrument.rewriting.identity import compare_originals
 from npcompat._instrument.rewriting.statements import Rewriter
 from npcompat._instrument.rewriting.survey import Survey
 from npcompat._instrument.rewriting.watching import TracingRewriter
@@ -39,12 +41,21 @@ def rewrite(
     for earlier in (options.extra_pass, before):
         if earlier and isinstance(tree, ast.Module):
             earlier(tree, source, filename)
-            ast.fix_missing_locations(tree)
+            _locate(tree)
+    compare_originals(tree, source)
     kind = TracingRewriter if options.traces else Rewriter
     rewriter = kind(Survey(tree, shares_namespace), filename, marked, wanted.only_marked)
     rewriter.may_add_blocks = may_add_blocks
     rewriter.visit(tree)
     return tree
+
+
+def _locate(tree: ast.Module) -> None:
+    node: Any
+    for node in ast.walk(tree):  # pytest's imports have a start and no end
+        if hasattr(node, "lineno") and getattr(node, "end_lineno", None) is None:
+            node.end_lineno, node.end_col_offset = node.lineno, getattr(node, "col_offset", 0)
+    ast.fix_missing_locations(tree)
 
 
 def instrumented(original: CodeType, build: Callable[[bool], CodeType]) -> CodeType:

@@ -92,7 +92,7 @@ _ordinary: set[type] = set()
 
 def _own_name(function: Any) -> str:
     kind = type(function)
-    if kind in (FunctionType, BuiltinMethodType, MethodDescriptorType):
+    if issubclass(kind, (FunctionType, BuiltinMethodType, MethodDescriptorType)):
         return str(function.__name__)
     if kind is MethodType:
         return _own_name(function.__func__)
@@ -152,7 +152,7 @@ def _belongs_to(function: Any, owner: type, name: str) -> bool:
         return issubclass(type(function), owner)
     if type(function) is MethodType:
         return function.__func__ is getattr(owner, name, None)
-    if type(function) is not BuiltinMethodType:
+    if not issubclass(type(function), BuiltinMethodType):
         return False
     bound_to: Any = function.__self__  # a class, for a class method or a method of its metaclass
     return issubclass(type(bound_to), owner) or (

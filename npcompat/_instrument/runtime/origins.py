@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from numpy import generic, ndarray
 
-from npcompat._instrument.originals import is_instrumented
+from npcompat._code_tag import is_instrumented
 from npcompat._narrow import SINGLE_OF
 from npcompat._ownership import is_installed
 from npcompat._policy import current

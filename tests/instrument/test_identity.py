@@ -1,0 +1,24 @@
+import numpy
+import pytest
+
+from tests.instrument.programs import execute
+
+IMPORTS = "import numpy, numpy as np, numpy.linalg as la\nfrom numpy import power, add as plus\n"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "real.power is np.power",
+        "power is real.power",
+        "not (real.add is not plus)",
+        "real.linalg.norm is la.norm and real.sum is numpy.sum",
+        "np.power is power and real.add is not np.power and None is not np.sum",
+    ],
+)
+def test_numpys_function_is_the_one_that_the_program_names(allowed, test):
+    assert execute(f"{IMPORTS}def shadow(power): pass\nresult = {test}")["result"] is True
+
+
+def test_dir_lists_numpys_names_alone():
+    assert {*execute("import numpy\nnames = dir(numpy)")["names"]} <= {*dir(numpy)}
