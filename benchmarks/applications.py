@@ -1,62 +1,92 @@
-"""Unmodified applications under `npcompat run`, against plain Python.
+"""Whole programs under `npcompat run` against plain Python, by the clock from start to exit.
 
-Each script runs to its end three times, with matplotlib replaced by a stand-in and the global
-generators seeded. Its outputs are the NumPy values in its variables when it shows a plot or ends.
+Each argument is a script with its own arguments. Plots are left out, by a matplotlib that does
+nothing. The runs are interleaved, after one that warms the caches, and the best of each counts.
 """
 
 import argparse
-import pickle
+import os
+import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
-from typing import Any
 
 from benchmarks.timing import duration, print_table
-from conformance.npbench import doubles, is_identical, relative_error
 
-DRIVER = Path(__file__).with_name("_application.py")
+NO_PLOTS = """
+import sys
+
+class Nothing:
+    __path__, __spec__ = [], None
+    def __call__(self, *args, **kwargs): return self
+    def __iter__(self): return iter((self, self))
+    __getattr__ = __getitem__ = __setitem__ = __call__
+
+for name in ("matplotlib", "matplotlib.pyplot", "matplotlib.cm", "cmasher"):
+    sys.modules[name] = Nothing()
+"""
+RUN = ["-m", "npcompat", "run"]
+# `run` leaves the allocator alone if the user has set any of its options, even to the default.
+WAYS = {
+    "python": ([], {}),
+    "run": (RUN, {}),
+    "default allocator": (RUN, {"GLIBC_TUNABLES": "glibc.malloc.perturb=0"}),
+}
 
 
-def run(script: Path, way: str, task: str) -> dict[str, Any]:
+def measure(words: list[str], environment: dict[str, str], folder: str) -> tuple[float, int]:
+    """Return the seconds that a command takes, and its peak resident memory."""
+    with tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        process = subprocess.Popen(
+            words,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - start, status
+        if status:
+            output.seek(0)
+            sys.exit(f"{shlex.join(words)} fails:\n{output.read().decode(errors='replace')}")
+    return seconds, usage.ru_maxrss
+
+
+def race_program(command: str, rounds: int) -> dict[str, tuple[float, int]]:
+    script, *arguments = shlex.split(command)
+    found: dict[str, list[tuple[float, int]]] = {way: [] for way in WAYS}
     with tempfile.TemporaryDirectory() as folder:
-        result = Path(folder, "result")
-        command = [sys.executable, "-B", "-P", DRIVER, way, task, result, script]
-        done = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL)
-        if not result.exists():
-            errors = done.stderr.decode(errors="replace")
-            if way != "off":
-                sys.exit(f"{script} fails ({way}):\n{errors}")
-            return {"failure": errors.strip().rpartition("\n")[2]}
-        found: dict[str, Any] = pickle.loads(result.read_bytes())
-        return found
+        for name in ("matplotlib", "cmasher"):
+            Path(folder, f"{name}.py").write_text(NO_PLOTS)
+        path = os.pathsep.join(filter(None, [folder, os.environ.get("PYTHONPATH")]))
+        shared = os.environ | {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+        for way in ["run", *[*WAYS] * rounds]:
+            prefix, names = WAYS[way]
+            words = [sys.executable, *prefix, str(Path(script).resolve()), *arguments]
+            found[way].append(measure(words, shared | names, folder))
+    return {way: min(runs[-rounds:]) for way, runs in found.items()}
 
 
-def row(script: Path) -> list[str]:
-    plain, off, on = (run(script, way, "outputs") for way in ("plain", "off", "on"))
-    start = [
-        script.name,
-        str(len(plain["outputs"])),
-        "identical" if is_identical(plain["outputs"], on["outputs"]) else "DIFFERS",
-    ]
-    if "failure" in off:
-        return [*start, f"fails: {off['failure']}", "", duration(plain["seconds"]), "", ""]
-    memory = run(script, "off", "memory")["peak"] / run(script, "plain", "memory")["peak"]
-    return [
-        *start,
-        ", ".join(doubles(off["outputs"])) or "none",
-        f"{relative_error(plain['outputs'], off['outputs']):.0e}",
-        duration(plain["seconds"]),
-        f"{plain['seconds'] / off['seconds']:.2f}x",
-        f"{memory:.2f}x",
-    ]
-
-
-def main(argv: list[str]) -> int:
+def main(argv: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks applications", description=__doc__)
-    parser.add_argument("scripts", nargs="+", type=Path)
-    scripts = [script.resolve() for script in parser.parse_args(argv).scripts]
-    rows = [row(script) for script in scripts]
-    header = ["Script", "Outputs", "On", "Double when off", "Error", "NumPy", "Speed", "Memory"]
-    print_table(header, rows)
-    return int(any("DIFFERS" in found for found in rows))
+    parser.add_argument("commands", nargs="+", metavar='"SCRIPT [ARGS]"')
+    parser.add_argument("--rounds", type=int, default=2)
+    options = parser.parse_args(argv)
+    rows, columns = [], []
+    for command in options.commands:
+        found = race_program(command, options.rounds)
+        (plain, plain_peak), (ours, peak), (untuned, _) = found.values()
+        columns.append([plain / ours, plain / untuned, untuned / ours, peak / plain_peak])
+        script, *arguments = shlex.split(command)
+        name = shlex.join([Path(script).stem, *arguments])
+        rows.append([f"`{name}`", duration(plain), *(f"{ratio:.2f}x" for ratio in columns[-1])])
+    means = [statistics.geometric_mean(column) for column in zip(*columns, strict=True)]
+    rows.append(["geometric mean", "", *(f"{mean:.2f}x" for mean in means)])
+    print_table(
+        ["Program", "NumPy", "Speed", "From float32", "From the allocator", "Peak memory"], rows
+    )

@@ -138,16 +138,16 @@ def test_bmat_sees_its_callers_variables(x64):
     assert np.bmat("x64, x64").dtype == "float32"
 
 
-N = 3_000_000
+N = 2_000_000
 
 
 @pytest.mark.parametrize(
     "call",
-    """zeros(N); ones(N, float); full(N, .1); ones_like(wide); eye(1732); tri(1732); array(wide)
+    """zeros(N); ones(N, float); full(N, .1); ones_like(wide); eye(1414); tri(1414); array(wide)
     copy(wide); asarray(ints, float); indices((1000, 1000), float); arange(0, 1, 1 / N)
     linspace(0, 1, N); linspace([0, 1], 2, N // 2); logspace(0, 1, N); geomspace(1, 2, N)
     mgrid[0:1:1000j, 0:1:.001]; ogrid[0:1:N * 1j]; meshgrid(wide[:1000], wide[:1000])
-    hanning(N); kaiser(N, 3); fft.fftfreq(N); sqrt(ints); divide(ints, 3); add(single, wide)
+    hanning(N); kaiser(4 * N, 3); fft.fftfreq(N); sqrt(ints); divide(ints, 3); add(single, wide)
     multiply(ints > 0, .5); maximum(wide, 0); add(ints, 1, dtype=float)
     exp(wide, where=ints > 0, out=None)
     multiply.outer(wide[:1414], ints[:1414]); outer(wide[:1414], wide[:1414])
@@ -160,7 +160,8 @@ N = 3_000_000
         "\n", ";"
     ).split(";"),
 )
-def test_no_full_size_double_temporary(call):
+def test_no_full_size_double_temporary(call, monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")  # each thread has a tile of its own
     names = {"np": np, "N": N, "ints": numpy.arange(N), "wide": numpy.ones(N)}
     names["single"] = numpy.ones(N, "float32")
     tracemalloc.start()
