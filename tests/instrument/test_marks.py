@@ -52,6 +52,9 @@ def test_a_marked_expression_is_numpys_on_widened_operands(expression):
         *("np.add(x, 7, out=(x,))", "np.clip(x, 7, 7, x)", "x.clip(7, 7, x)", "x.fill(7)"),
         *("(x + 3.5).sum(0, None, x[0])", "np.add.at(x, 0, 7)", "np.putmask(x, x == 0, 7)"),
         *("np.place(arr=x, mask=x == 0, vals=7)", "np.copyto(x, 7)", "np.fill_diagonal(x, 7)"),
+        *("np.dot(x + 1, x + 3.5, x)", "np.einsum('ij,jk', x + 1, x + 3.5, out=x)"),
+        "np.random.default_rng(0).random(out=x); x[0, 0] = 7 * (x[1, 1] > 0)",
+        "np.add(x, real.float32(7), out=x, casting='no')",
         *(f"{view}[0] = 7" for view in VIEWS.split()),
     ],
 )

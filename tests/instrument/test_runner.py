@@ -141,14 +141,8 @@ def test_workers_and_threads_follow_the_policy(tmp_path, start):
 
 
 def test_pytest_can_be_the_program(tmp_path):
-    write(
-        tmp_path,
-        {
-            "test_it.py": "# Not on line 1.\n"
-            + HALVE
-            + "def test():\n    assert halve() == 'nonsense'"
-        },
-    )
+    source = f"# Not on line 1.\n{HALVE}def test():\n    assert halve() == 'nonsense'"
+    write(tmp_path, {"test_it.py": source})
     done = npcompat(tmp_path, "run", "-m", "pytest", "-q", "-p", "no:cacheprovider")
     assert "assert 'float32' == 'nonsense'" in done.stdout
 

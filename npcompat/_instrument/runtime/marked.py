@@ -12,10 +12,10 @@ from numpy import ndarray
 from npcompat._instrument.runtime import calls
 from npcompat._instrument.runtime.imports import is_numpy
 from npcompat._instrument.runtime.operators import PYTHON_SCALARS, Plan
-from npcompat._narrow import DOUBLE_OF, widened
+from npcompat._narrow import DOUBLE_OF, is_single, widened
 from npcompat._policy import allow_float64, bind_policy, current
 from npcompat._rules.parameters import Parameter, parameters
-from npcompat._types import NUMPY_VALUES, Arguments, Call, Keywords
+from npcompat._types import NUMPY_VALUES, Arguments, Call
 
 #: Functions and methods that can return a view of an argument, so that a copy would lose writes.
 _VIEWS = """array_split as_strided asanyarray asarray asarray_chkfinite ascontiguousarray
@@ -27,10 +27,10 @@ swapaxes transpose trim_zeros unstack vsplit"""
 VIEWS = frozenset(_VIEWS.split())
 # The same for methods alone, and those that read bytes.
 _NEVER_WIDENED_METHODS = frozenset({"byteswap", "conj", "conjugate"})
-# Functions that write into their first argument.
-_WRITERS = frozenset({"at", "copyto", "fill_diagonal", "place", "put", "put_along_axis", "putmask"})
-# Functions that return their argument, or a view of it, if they find nothing to compute.
-_SOMETIMES_VIEWS = frozenset({"diff", "einsum"})
+# Functions that store values in their first argument. Their rules round each value once.
+_WRITERS = frozenset({"at", "place", "putmask"})
+# Functions that fill all of `out`, and refuse one of another dtype than their result's.
+_EXACT_OUT = frozenset({"dot", "einsum", "multi_dot"})
 _BUILTINS = frozenset(map(id, (abs, divmod, pow, sum)))
 _DEEPEST_LIST = 64  # NumPy's limit on dimensions; a list can contain itself
 # The parts of npcompat that do not compute, and must see the policy as it is.
@@ -64,9 +64,10 @@ def _argument(value: Any, depth: int = _DEEPEST_LIST) -> Any:
 
 class _Signature(NamedTuple):
     outputs: range  # the positions of arguments that are written to
+    out: Parameter
+    needs_exact_out: bool
     copy: Parameter
     copies: bool  # by default
-    may_return_input: bool
 
 
 @functools.lru_cache(maxsize=1024)
@@ -76,26 +77,28 @@ def _signature(function: Any) -> _Signature:
     if isinstance(function, numpy.ufunc):
         outputs = range(function.nin, function.nargs)
     else:
-        outputs = range(1) if name in _WRITERS else range(out.position, out.position + 1)
+        outputs = range(out.position, out.position + 1)
     is_masked_array = name == "array" and function is not numpy.array
-    return _Signature(outputs, copy, not is_masked_array, name in _SOMETIMES_VIEWS)
+    return _Signature(outputs, out, name in _EXACT_OUT, copy, not is_masked_array)
 
 
 def _in_double(function: Call, signature: _Signature, /, *args: Any, **kwargs: Any) -> Any:
-    if not signature.copy.get(args, kwargs, signature.copies):
+    if "casting" in kwargs or not signature.copy.get(args, kwargs, signature.copies):
         return function(*args, **kwargs)
+    if signature.needs_exact_out and is_single(out := signature.out.get(args, kwargs)):
+        args = signature.out.put(args, kwargs, numpy.empty_like(out, DOUBLE_OF[type(out.dtype)]))
+        out[...] = _in_double(function, signature, *args, **kwargs)
+        return out
     wide: Arguments = tuple(
         x if position in signature.outputs else _argument(x) for position, x in enumerate(args)
     )
-    writes_first = signature.outputs == range(1) and not args
-    options: Keywords = {
-        key: x if key == "out" or writes_first else _argument(x) for key, x in kwargs.items()
-    }
+    options = {key: x if key == "out" else _argument(x) for key, x in kwargs.items()}
     result = function(*wide, **options)
-    if signature.may_return_input and type(result) is ndarray:
-        copies = [new for new, old in zip(wide, args, strict=True) if new is not old]
-        if any(type(x) is ndarray and numpy.may_share_memory(result, x) for x in copies):
-            return function(*args, **kwargs)
+    # Some functions return their argument, or a view of it, if they find nothing to compute.
+    if isinstance(result, ndarray):
+        for new, old in zip((*wide, *options.values()), (*args, *kwargs.values()), strict=True):
+            if new is not old and isinstance(new, ndarray) and numpy.may_share_memory(result, new):
+                return function(*args, **kwargs)
     return result
 
 
@@ -111,6 +114,13 @@ def _with_float64(function: Call, /, *args: Any, **kwargs: Any) -> Any:
         return function(*args, **kwargs)
 
 
+def _drawn(method: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call a generator's method, which can fill a single `out` only with float64 off."""
+    if is_single(kwargs.get("out")):
+        return method(*args, **kwargs)
+    return _with_float64(method, *map(_argument, args[:1]), *args[1:], **kwargs)
+
+
 def _of_operands(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     """Call a built-in or a polynomial, whose arguments are all operands."""
     operands = [map(widened, x) if isinstance(x, Iterator) else _argument(x) for x in args]
@@ -124,10 +134,10 @@ def marked_callee(function: Any) -> Any:
         return adapted
     kind = type(function)
     if calls.is_wrapper(kind):
-        if function.on is function.off:
+        if function.on is function.off or function.__name__ in _WRITERS:
             return function
-        if type(function.original) is MethodType:  # a generator's, which may call its others
-            return functools.partial(_with_float64, function.on)
+        if _is_generator(getattr(function.original, "__self__", None)):
+            return functools.partial(_drawn, function)
         return _widening(function.on, function.original)
     if kind is numpy.ufunc:
         return _widening(function, function)

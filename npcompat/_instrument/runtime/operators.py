@@ -141,8 +141,9 @@ class _Operator:
         self.writes = native is in_place
         # Its rule does more than round: it keeps a remainder below the divisor.
         self.has_rule = ufunc in (numpy.remainder, numpy.divmod)
-        # Both are keyed by built-in types and numeric dtypes alone, so they stay small.
+        # All are keyed by built-in types and numeric dtypes alone, so they stay small.
         self.harmless: dict[type, set[type]] = {kind: set(_BUILTINS) for kind in _BUILTINS}
+        self.rounding: dict[tuple[type, type], Call] = {}
         self._results: dict[tuple[type, type], DType | None] = {}
 
     def _result(self, operands: Arguments) -> DType | None:
@@ -163,6 +164,8 @@ class _Operator:
             self._results[kinds] = dtype
             if type(dtype) not in SINGLE_OF and not (self.has_rule and type(dtype) in DOUBLE_OF):
                 self.harmless.setdefault(kinds[0], set()).add(kinds[1])
+            elif not (self.has_rule or self.writes or kinds[0] is complex):
+                self.rounding[kinds] = SINGLE_OF[type(dtype)].type
         return self._results[kinds]
 
     def plan(self, *operands: Any) -> Plan:
@@ -291,7 +294,7 @@ def _in_callers_place(native: Call) -> Call:
 
 def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> Call:
     state = _Operator(native, ufunc, in_place)
-    harmless, plan, plan_large = state.harmless, state.plan, state.plan_large
+    harmless, rounding, plan = state.harmless, state.rounding, state.plan
     keeps_single = not state.has_rule
     only_writes = state.writes and keeps_single
 
@@ -313,9 +316,14 @@ def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> C
         if size >= REUSED_BYTES:
             operands = [left, right]
             del left, right
-            return plan_large(operands)
+            return state.plan_large(operands)
         if a in harmless and b in harmless[a]:
             return native, left, right
+        if (a, b) in rounding and size <= SMALL and not origins.TRACES:
+            if current().allow:
+                return native, left, right
+            if not size or type(left) is not type(right) or left.shape == right.shape:
+                return next, map(rounding[a, b], starmap(native, ((left, right),)))
         return plan(left, right)
 
     return prepare
