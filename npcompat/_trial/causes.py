@@ -72,7 +72,7 @@ class Causes:
             return OVERFLOW
         if 0 < abs(finding.double) < SINGLE_TINY:
             return UNDERFLOW
-        if finding.error == math.inf and elements.max() > SINGLE_MAX:
+        if finding.error >= 1 and elements.max() > SINGLE_MAX:
             return OVERFLOW
         if finding.error == math.inf and ((elements > 0) & (elements < SINGLE_TINY)).any():
             return UNDERFLOW

@@ -10,8 +10,8 @@ import numpy
 
 from npcompat._instrument.wording import counted
 from npcompat._trial.causes import ITERATIONS, OVERFLOW, Causes
-from npcompat._trial.findings import Finding, drift, fork
-from npcompat._trial.flow import Flow, Statement
+from npcompat._trial.findings import Finding, drift, fork, timeline
+from npcompat._trial.flow import LOOPS, Flow, Statement
 from npcompat._trial.records import History, Line, Part
 from npcompat._trial.sources import holds_a_reading
 from npcompat._trial.trial import Trial
@@ -40,19 +40,20 @@ class Explanation:
         self._flow = Flow({site.file for site in (*self._ours, *theirs)})
         self._ran = {site[:2] for site in (*self._ours, *theirs)}
         #: Lines with samples of values in both runs, and the first finding of each that has any.
-        self.compared: set[Line] = set()
+        self._compared: set[Line] = set()
         self._findings: dict[Line, Finding] = {}
         self._parts: dict[Line, list[Part]] = defaultdict(list)
+        when = timeline(self._ours, theirs)
         for site in {**self._ours, **theirs} if self._ours and theirs else ():
             a, b = self._ours.get(site, History()), theirs.get(site, History())
             if holds_a_reading(line := site[:2]):
                 continue
             with numpy.errstate(all="ignore"):
                 is_block = site.role in ("block", "while")
-                found = fork(a, b, not single.failure) if is_block else drift(a, b, rtol)
+                found = fork(a, b, not single.failure, when) if is_block else drift(a, b, rtol)
             self._parts[line] += [part for x in a.samples[:1] + a.samples[-1:] for part in x.parts]
-            if self._parts[line] and b.samples:
-                self.compared.add(line)
+            if self._parts[line] and a.count == b.count:
+                self._compared.add(line)
             if found and (
                 line not in self._findings or _order(found) < _order(self._findings[line])
             ):
@@ -66,7 +67,7 @@ class Explanation:
             for statement in set(self._flow.inputs(pending.pop())) - seen:
                 line, node = statement.line, statement.node
                 is_test = isinstance(node, ast.If | ast.While)
-                is_unseen = line in self._ran and line not in self.compared and not is_test
+                is_unseen = line in self._ran and line not in self._compared and not is_test
                 if line in self._findings or is_unseen or isinstance(node, ast.With):
                     seen.add(statement)
                     pending.append(statement)
@@ -82,12 +83,18 @@ class Explanation:
         ends = [x for line in lines if (x := self._flow.at(line))]
         ends += [x for name in variables for x in self._flow.writers(name) if x.line in self._ran]
         reached = self._leading_to(ends) & self._findings.keys()
+        # A loop of another length is explained by the test that leaves it.
+        exits = [x for line in reached if (x := self._flow.statements.get(line)) and x.leaves_loop]
+        reached -= {line for x in exits for line in x.guards if self._is_loop(line)}
         return self._departures(reached if ends else self._findings)
+
+    def _is_loop(self, line: Line) -> bool:
+        return isinstance(self._flow.statements[line].node, LOOPS)
 
     def at(self, line: Line) -> Departure | None:
         """Explain a line at which no sample differs."""
         statement = self._flow.at(line)
-        return statement and self._departure(statement, None)
+        return self._departure(statement, None) if statement else None
 
     def _departures(self, lines: Iterable[Line]) -> list[Departure]:
         ordered = sorted(lines, key=lambda line: (_order(self._findings[line]), line))
@@ -129,7 +136,7 @@ class Explanation:
 _MOST_EXPLAINED = 50
 
 
-def _order(found: Finding) -> tuple[bool, int]:
+def _order(found: Finding) -> tuple[bool, float]:
     return found.is_faint, found.moment
 
 

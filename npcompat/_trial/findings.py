@@ -1,13 +1,15 @@
 """Where the records of two runs first part, statement by statement."""
 
+import bisect
 import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy
 
 from npcompat._trial import thresholds
 from npcompat._trial.answers.arrays import gaps, magnitudes
-from npcompat._trial.records import History, Part
+from npcompat._trial.records import History, Part, Sample, Site
 
 SINGLE_MAX = float(numpy.finfo(numpy.float32).max)
 SINGLE_TINY = float(numpy.finfo(numpy.float32).tiny)
@@ -16,7 +18,7 @@ SINGLE_TINY = float(numpy.finfo(numpy.float32).tiny)
 @dataclass(frozen=True)
 class Finding:
     #: Which sample of the run it is.
-    moment: int
+    moment: float
     error: float
     #: The values where the error is largest; for a block, how often it ran.
     double: complex
@@ -32,21 +34,37 @@ class Finding:
     worst_error: float = 0.0
 
 
-def fork(double: History, single: History, is_complete: bool) -> Finding | None:
-    """Return the moment at which a block is entered in one run and not in the other."""
+def fork(
+    double: History, single: History, is_complete: bool, when: Callable[[Sample], float]
+) -> Finding | None:
+    """Return the moment at which a block is entered in one run and not in the other.
+
+    `when` gives the moment of the float64 run that a sample of the float32 one stands for.
+    """
     pairs = zip(double.samples, single.samples, strict=False)
-    moment = next(
-        (min(a, b, key=lambda x: x.passes).moment for a, b in pairs if a.passes != b.passes), None
-    )
-    if double.count == single.count or (
-        not is_complete and single.count < double.count and moment is None
-    ):
+    moment = next((min(a.moment, when(b)) for a, b in pairs if a.passes != b.passes), None)
+    is_cut_short = not is_complete and single.count < double.count and moment is None
+    if double.count == single.count or is_cut_short:
         return None
     shorter, longer = sorted([double, single], key=lambda history: history.count)
     if moment is None:
-        moment = longer.samples[min(len(shorter.samples), len(longer.samples) - 1)].moment
+        sample = longer.samples[min(len(shorter.samples), len(longer.samples) - 1)]
+        moment = sample.moment if longer is double else when(sample)
     error = 1 - shorter.count / longer.count
     return Finding(moment, error, double.count, single.count, is_block=True, worst_error=error)
+
+
+def timeline(
+    double: Mapping[Site, History], single: Mapping[Site, History]
+) -> Callable[[Sample], float]:
+    """Return a `when` for `fork`: just after the last sample before that both runs have."""
+    shared = sorted(
+        (b.moment, a.moment)
+        for site in double.keys() & single.keys()
+        for a, b in zip(double[site].samples, single[site].samples, strict=False)
+    )
+    shared.insert(0, (-1, -1))
+    return lambda sample: shared[bisect.bisect(shared, (sample.moment,)) - 1][1] + 0.5
 
 
 def _gap(double: Part, single: Part) -> tuple[float, float, complex, complex]:

@@ -114,7 +114,7 @@ class Flow:
                 local = [
                     x for x in writers if x.function is function and x.line[0] == reader.line[0]
                 ]
-                is_local = (function and local) or name in parameters
+                is_local = local or name in parameters
                 found += local if is_local and not name.startswith(".") else writers
                 found += self._results(name.lstrip("."))
                 if function and name in parameters and name != "self":

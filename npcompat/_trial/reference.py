@@ -345,7 +345,8 @@ class _Gap:
         is_halved = (thresholds.BYTE_RATIOS[0] < ratios) & (ratios < thresholds.BYTE_RATIOS[1])
         is_there = self._theirs[self._at] != MISSING
         found: Array = numpy.array([x in only for x in printers], bool) & is_there
-        return found | (numpy.array([x in some for x in printers], bool) & is_halved)
+        found |= numpy.array([x in some for x in printers], bool) & is_halved
+        return found
 
     def _moves_by_itself(self, is_float: Array) -> Array:
         again = self._ours.align(self._of(self._reference.repeat()))

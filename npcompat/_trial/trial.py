@@ -42,6 +42,7 @@ class Trial:
 
     def discard(self) -> None:
         """Free the disk and the memory that the answers take."""
+        vars(self).update(output=self.output, warnings=self.warnings)  # small, and still wanted
         shutil.rmtree(self._folder, ignore_errors=True)
         for name in ("emitted", "variables"):
             vars(self).pop(name, None)

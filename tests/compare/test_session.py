@@ -7,9 +7,11 @@ import subprocess
 import sys
 import time
 
+import numpy
 import pytest
 
 from tests.instrument.programs import npcompat, write
+from tests.trial.labs import TIMES, is_running, snapshot
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and terminals")
 
@@ -19,8 +21,8 @@ def compare(folder, source, *options, **keywords):
     return npcompat(folder, "compare", *options, "main.py", **keywords)
 
 
-def report(folder, source, status, **keywords):
-    done = compare(folder, source, "--json", **keywords)
+def report(folder, source, status, *options):
+    done = compare(folder, source, "--json", *options)
     assert done.returncode == status, done.stdout + done.stderr
     return json.loads(done.stdout)
 
@@ -29,62 +31,90 @@ def test_a_sound_program_with_unseeded_numbers_and_input(tmp_path):
     source = """
         import random, sys
         import numpy as np
-        x = np.random.rand(3) + np.random.default_rng().random(3) + np.random.RandomState().rand(3)
-        y = x * random.random() * random.Random().random() * float(input())
-        z = y * (hash("text") % 7 + 1) * int(sys.argv[1])
-        print("chatter")
-        np.save("result", z)
+        x = np.random.rand(300) + np.random.RandomState().rand(300) * random.Random().random()
+        print(x.sum() * float(input()) * int(sys.argv[1]))
+        np.save("result", np.maximum(np.load("result.npy"), x))
     """
     write(tmp_path, {"app/__main__.py": source})
+    numpy.save(tmp_path / "result", numpy.full(300, 0.1))
     (temporary := tmp_path / "temporary").mkdir()
+    before = snapshot(tmp_path)
     done = npcompat(tmp_path, "compare", "-m", "app", "3", stdin="2\n", TMPDIR=str(temporary))
     assert (done.returncode, done.stderr) == (0, "")
-    verdict, _, double, single = done.stdout.splitlines()
-    assert (
-        verdict == "The program survives float32: it agrees with float64 on 4 lines (rtol 0.001)."
+    verdict, _, double, single, share = done.stdout.splitlines()
+    assert verdict == (
+        "The program survives float32: it agrees with float64 on 301 values "
+        "in what it prints and plots and the files that it writes (rtol 0.001)."
     )
-    assert double.startswith("float64: ")
-    assert single.startswith("float32: ")
-    assert b"<f8" in (tmp_path / "result.npy").read_bytes()
-    assert not list(temporary.iterdir())
+    assert (double[:9], single[:9]) == ("float64: ", "float32: ")
+    assert share.startswith("100% of the work ran in float32")
+    assert snapshot(tmp_path) == before
 
 
-def test_a_departure_in_a_module_with_a_mend_that_was_tried(tmp_path):
-    write(
-        tmp_path,
-        {"model.py": "import numpy\ndef softmax(z):\n    e = numpy.exp(z)\n    return e / e.sum()"},
-    )
+def test_a_departure_in_a_module_until_it_is_kept_or_marked(tmp_path):
+    model = "import numpy\ndef softmax(z):\n    e = numpy.exp(z)\n    return e / e.sum()"
+    write(tmp_path, {"model.py": model})
     source = """
         import npcompat as xp
         from model import softmax
         xp.set_allow_float64(False)
-        other = xp.ones(2)
-        z = xp.linspace(0, 200, 9)
-        p = softmax(z)
-        print("chatter")
+        p = softmax(xp.linspace(0, 200, 9))
+        print("chatter", p[-1])
     """
     done = compare(tmp_path, source, "--show-output")
     assert done.returncode == 1
     assert done.stderr.count("chatter") == 2
     assert done.stdout.startswith("The program does not survive float32")
+    assert "(from main.py:5)" in done.stdout
     assert "First at model.py:3\n    e = numpy.exp(z)\n" in done.stdout
     assert "likely overflow" in done.stdout
-    assert done.stdout.endswith(
-        "    with xp.allow_float64(True):\n"
-        "        z = xp.linspace(0, 200, 9)\n"
-        "        p = softmax(z)\n"
-    )
+    assert "`npcompat fix`" in done.stdout
+    report(tmp_path, source, 0, "--keep-float64", "model:softmax")
+    write(tmp_path, {"model.py": model.replace("(z):", "(z):  # npcompat: float64")})
+    assert report(tmp_path, source, 0)["single_share"] == 0
 
 
-def test_a_crash_in_float32_alone_is_a_finding(tmp_path):
+def test_a_cached_result_is_not_handed_to_the_next_run(tmp_path):
     source = """
-        import json, numpy as np
+        import os, numpy as np
+        if not os.path.exists("cache.npy"):
+            np.save("cache.npy", np.exp(np.array([100.0])))
+        print(np.load("cache.npy"))
+    """
+    assert [x["answer"] for x in report(tmp_path, source, 1)["answers"]] == [
+        "output",
+        "cache.npy[0]",
+    ]
+
+
+def test_differing_intermediates_are_a_remark(tmp_path):
+    found = report(tmp_path, TIMES + "gaps = np.diff(T)\nprint(T.mean() + gaps.sum())", 0)
+    assert [x["line"] for x in found["harmless"]] == [3]
+
+
+def test_a_pass_in_which_nothing_ran_in_float32_says_so(tmp_path):
+    source = """
+        import numpy as np
+        state = np.ones(1000, [("x", "f8"), ("v", "f8")])
+        for _ in range(50):
+            state["x"] += 0.1 * state["v"]
+        print(state["x"][0])
+    """
+    done = compare(tmp_path, source)
+    assert done.stdout.startswith("The answers agree, but next to nothing ran in float32")
+
+
+def test_a_crash_in_float32_alone_is_blamed_and_not_the_vectors_before_it(tmp_path):
+    source = """
+        import numpy as np
+        a = np.random.default_rng(0).normal(size=(40, 40))
+        values, vectors = np.linalg.eig(a + 1j * a.T)
         print("last words")
-        json.dumps(np.mean([1, 2]))
+        assert np.abs(vectors).dtype.itemsize == 8, "too coarse"
     """
     found = report(tmp_path, source, 1)
-    assert (found["verdict"], found["failure"]["line"], found["float32"]) == ("departs", 3, None)
-    assert "not JSON serializable" in found["failure"]["message"]
+    assert (found["failure"]["line"], found["first"], found["float32"]) == (5, None, None)
+    assert "too coarse" in found["failure"]["message"]
     assert "last words" in found["failure"]["output"]
 
 
@@ -96,20 +126,9 @@ def test_a_loop_that_never_ends_in_float32_is_stopped(tmp_path):
                 x = (x + 2 / x) / 2
         settle(np.ones(1)[0])
     """
-    failure = report(tmp_path, source, 1)["failure"]
-    assert (failure["line"], failure["message"]) == (3, "this loop does not end")
-
-
-def test_values_that_never_repeat_are_not_blamed_on_float32(tmp_path):
-    source = """
-        with open("log", "a") as log:
-            log.write("x")
-            runs = float(log.tell())
-        share = 1 / runs
-        half = 1 / len("ab")
-    """
-    found = report(tmp_path, source, 0)
-    assert (found["lines_compared"], found["lines_unrepeatable"]) == (1, 2)
+    found = report(tmp_path, source, 1)
+    assert (found["failure"]["line"], found["failure"]["message"]) == (3, "this loop does not end")
+    assert "1e-12" in found["first"]["cause"]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +137,7 @@ def test_values_that_never_repeat_are_not_blamed_on_float32(tmp_path):
         ("print('last words')\n1 / 0", "main.py:2"),
         ("def f(:", "SyntaxError"),
         ("import os\nos._exit(3)", "exit status 3"),
-        ("import os\nos.mkdir('made')", "when it is run again: FileExistsError"),
+        ("import numpy", "nothing to compare"),
     ],
 )
 def test_a_program_that_fails_in_float64_gets_no_verdict(tmp_path, source, message):
@@ -135,49 +154,37 @@ def test_a_missing_script(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
-def test_an_interruption_leaves_no_file_and_no_process(tmp_path, name):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_an_interruption_changes_no_file_and_leaves_no_process(tmp_path, name):
     source = """
-        import os, time
-        open("p", "w").write(str(os.getpid()))
-        os.rename("p", "pid")
-        time.sleep(99)
+        import multiprocessing, os, sys, time
+        def work(path):
+            open("data", "w").write("lost")
+            open(path, "w").write(f"{os.getpid()} {os.getppid()}.")
+            time.sleep(99)
+        if __name__ == "__main__":
+            multiprocessing.Pool(1).map(work, sys.argv[1:])
     """
-    write(tmp_path, {"main.py": source})
+    write(tmp_path, {"work/main.py": source, "work/data": "kept", "far": "kept"})
     (temporary := tmp_path / "temporary").mkdir()
+    before = snapshot(tmp_path)
     screen, terminal = os.openpty()
     process = subprocess.Popen(
-        [sys.executable, "-m", "npcompat", "compare", "main.py"],
-        cwd=tmp_path,
+        [sys.executable, "-m", "npcompat", "compare", "main.py", tmp_path / "far"],
+        cwd=tmp_path / "work",
         env=os.environ | {"TMPDIR": str(temporary)},
         stdin=subprocess.PIPE,
         stderr=terminal,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     with process, open(screen, "rb", buffering=0) as shown, open(terminal, "wb"):
-        while not (tmp_path / "pid").exists() and process.poll() is None:
+        while not (text := (tmp_path / "far").read_text()).endswith("."):
+            assert process.poll() is None
             time.sleep(0.02)
-        process.send_signal(signal.Signals[name])
-        assert process.wait(60) == 128 + signal.Signals[name]
-        assert b"run 1: float64, recording" in shown.read(1000)
-    assert not list(temporary.iterdir())
-    with pytest.raises(ProcessLookupError):
-        os.kill(int((tmp_path / "pid").read_text()), 0)
-
-
-def test_the_signs_of_vectors_are_no_finding_and_hide_none(tmp_path):
-    source = """
-        import numpy as np
-        rng = np.random.default_rng(1)
-        basis = np.linalg.qr(rng.normal(size=(70, 70)))[0]
-        matrix = basis * np.arange(1, 71) @ basis.T
-        values, vectors = np.linalg.eig(matrix)
-        leading = vectors[:, np.argmax(values)]
-        u, s, vh = np.linalg.svd(matrix[:, :8] + 1j * matrix[:, 8:16], full_matrices=False)
-        assert np.allclose(u * s @ vh, matrix[:, :8] + 1j * matrix[:, 8:16], atol=1e-3)
-        assert np.allclose(matrix @ vectors, vectors * values, atol=1e-3)
-    """
-    found = report(tmp_path, source, 0)
-    assert found["vectors_aligned"]["source"] == "values, vectors = np.linalg.eig(matrix)"
-    found = report(tmp_path, source + "    big = np.exp(2 * values)", 1)
-    assert found["first"]["kind"] == "overflow"
+        process.send_signal(number := signal.Signals[name])
+        assert process.wait(60) == (-number if name == "SIGKILL" else 128 + number)
+        assert b"run 1: float64" in shown.read(1000)
+        for _ in range(3000 * (name == "SIGKILL")):  # nothing could wait for the janitor
+            time.sleep(0.02 * any(temporary.iterdir()))
+    assert snapshot(tmp_path) == before
+    assert not any(is_running(int(x)) for x in text[:-1].split())

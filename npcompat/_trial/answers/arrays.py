@@ -84,7 +84,7 @@ class Numbers:
         for start in range(0, values.size, step := _TILE * self._columns):
             tile = magnitudes(values[start : start + step]).reshape(-1, self._columns)
             largest = numpy.maximum(largest, tile.max(axis=0))
-        return largest[positions % self._columns]
+        return largest.take(positions % self._columns)
 
     def errors(self, other: object, theirs: Aligned, rtol: float) -> tuple[Array, Array, float]:
         """Return the positions whose errors exceed `rtol`, those errors, and the largest other."""
@@ -126,6 +126,6 @@ def as_floats(ours: bytes, theirs: bytes) -> tuple[Array, Array] | None:
             first, second = numpy.frombuffer(ours, types[0]), numpy.frombuffer(theirs, types[1])
             sizes = numpy.abs(first[numpy.isfinite(first) & (first != 0)])
             likely = (sizes > _LIKELY_FLOATS[0]) & (sizes < _LIKELY_FLOATS[1])
-            if types[0] != types[1] or 2 * likely.sum() >= likely.size:
+            if len(ours) != len(theirs) or 2 * likely.sum() >= likely.size:
                 return first, second
     return None

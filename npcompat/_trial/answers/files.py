@@ -39,9 +39,9 @@ class _Pickled(SimpleNamespace):
     def __init__(self, *arguments: object, **keywords: object) -> None:
         super().__init__(**keywords)
 
-    def __setstate__(self, state: object) -> None:
+    def __setstate__(self, state: Any) -> None:
         is_named = isinstance(state, dict) and all(isinstance(key, str) for key in state)
-        vars(self).update(state if is_named else {"state": state})  # type: ignore[arg-type]
+        vars(self).update(state if is_named else {"state": state})
 
     def __setitem__(self, key: object, value: object) -> None:
         vars(self).setdefault("items", {})[key] = value

@@ -30,6 +30,7 @@ _NO_ANSWER = [
 _PYTHON_COMPLEX = re.compile(r"\((\0\0j)\)")
 _RULE = re.compile(r"([-=_*+~#─━═])\1+")
 _BRACKETS = re.compile(r"(array\()?\[[\0j,.\[\]]*\]")
+_REPR_ENDS = ("dtype=", "shape=")
 _EXACT_DIGITS, _SHOWN = 15, 160
 
 
@@ -38,11 +39,12 @@ def _rows(lines: Sequence[str]) -> tuple[list[str], list[int]]:
     rows: list[list[str]] = []
     starts, depth = [], 0
     for number, line in enumerate(lines):
-        if depth <= 0 or line[:1].strip():
+        is_indented = not line[:1].strip()
+        if not (rows and is_indented and (depth > 0 or line.lstrip().startswith(_REPR_ENDS))):
             rows.append([])
             starts.append(number)
             depth = 0
-        rows[-1].append(line.strip() if depth else line)
+        rows[-1].append(line.strip())
         depth += line.count("[") - line.count("]")
     return [" ".join(parts) for parts in rows], starts
 
@@ -78,7 +80,9 @@ class Text:
         self.values[self._heads] = [*map(codes.__getitem__, self._templates), len(self._rows)]
         self.values[self._is_number] = numpy.fromiter(map(float, self._tokens), float)
         self._exact = ~self._is_number
-        for position in numpy.flatnonzero(self._is_number & (self.values % 1 == 0)):
+        for position in numpy.flatnonzero(
+            self._is_number & (self.values.round() == self.values)
+        ).tolist():
             token = self._token(position).lstrip("+-")
             self._exact[position] = token.isdigit()
             if token.isdigit() and len(token) > _EXACT_DIGITS:  # a float would drop its last digits
@@ -86,7 +90,8 @@ class Text:
 
     @cached_property
     def _row_of(self) -> Array:
-        return numpy.cumsum(~self._is_number) - 1
+        rows: Array = numpy.cumsum(~self._is_number) - 1
+        return rows
 
     def _row(self, position: int) -> int:
         return int(self._row_of[position])
@@ -115,7 +120,9 @@ class Text:
         head = next((k for k in range(shorter) if ours[k] != theirs[k]), shorter)
         tail = next((k for k in range(shorter - head) if ours[~k] != theirs[~k]), shorter - head)
         between = numpy.full(len(ours) - head - tail, -1)
-        return numpy.r_[0:head, between, len(theirs) - tail : len(theirs)]
+        return numpy.concatenate(
+            [numpy.arange(head), between, numpy.arange(-tail, 0) + len(theirs)]
+        )
 
     def _sources(self, other: "Text") -> Array:
         """Return the other's position for each of ours, or -1."""

@@ -115,10 +115,10 @@ def leaves(
 
 def _parts(value: Any, any_object: bool) -> Iterator[tuple[str, object]]:
     if isinstance(value, numpy.ma.MaskedArray):
-        yield "", numpy.asarray(value.filled(numpy.zeros((), value.dtype)))
+        yield "", numpy.asarray(value.filled(numpy.zeros((), value.dtype)[()]))
         yield ".mask", numpy.ma.getmaskarray(value)
     elif isinstance(value, numpy.ndarray | numpy.generic):
-        array = numpy.asarray(value)
+        array: Array = numpy.asarray(value)
         if array.dtype.names:
             yield from ((f"[{field!r}]", array[field]) for field in array.dtype.names)
         else:
@@ -194,7 +194,11 @@ class Store:
 
     def add(self, name: str, value: object, line: Line | None, any_object: bool = False) -> None:
         self._file = self._file or self._path.open("ab")
-        for part, leaf in leaves(name, value, any_object):
+        try:
+            parts = list(leaves(name, value, any_object))
+        except Exception:  # whatever another library's object may raise, as a closed file does
+            parts = [(name, Unread(f"a {type(value).__name__}"))]
+        for part, leaf in parts:
             pickle.dump((part, leaf, line), self._file, protocol=5)
             self.count += 1
         self._file.flush()  # or a fork would write it again

@@ -7,13 +7,16 @@ import random
 import sys
 import time
 from collections.abc import Callable
+from types import FrameType
 from typing import Any
 
 import numpy
 
+from npcompat._instrument import is_instrumented
 from npcompat._trial import thresholds
 from npcompat._types import Call
 
+_shared: Any = numpy.random  # its stubs leave out the functions for its shared generator
 _CLOCKS = ("time", "perf_counter", "monotonic", "process_time", "thread_time")
 
 
@@ -30,7 +33,7 @@ class Seeds:
 
     def __init__(self, seed: int) -> None:
         self._entropy, self._was_drawn, self._forks = random.Random(seed), False, 0
-        self._has_own_seed = False
+        self._for_imports, self._has_own_seed = random.Random(0), False
         shared, plain_seed = random.seed.__self__, random.Random.seed  # type: ignore[attr-defined]
 
         def seeded(source: random.Random, a: Any = None, version: int = 2) -> None:
@@ -42,10 +45,10 @@ class Seeds:
 
         def after_fork() -> None:
             self._entropy.seed(self._entropy.getrandbits(128) + self._forks)
-            shared.seed(self._draw(128))
+            shared.seed(self._entropy.getrandbits(128))
 
         random.seed(self._entropy.getrandbits(128))
-        numpy.random.set_bit_generator(numpy.random.MT19937(self._entropy.getrandbits(128)))
+        _shared.set_bit_generator(numpy.random.MT19937(self._entropy.getrandbits(128)))
         self._first = random.getstate(), _numpy_state()
         random.Random.seed = seeded  # type: ignore[method-assign, assignment]
         random.seed = seeded.__get__(shared)
@@ -58,12 +61,18 @@ class Seeds:
         self._forks += 1
 
     def _draw(self, bits: int) -> int:
+        # Libraries draw as they are imported, and one policy may import more of them.
+        frame: FrameType | None = sys._getframe()
+        while frame and not is_instrumented(frame.f_code):
+            if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") != "__main__":
+                return self._for_imports.getrandbits(bits)
+            frame = frame.f_back
         self._was_drawn = True
         return self._entropy.getrandbits(bits)
 
     def were_used(self) -> bool:
         # `numpy.random.seed(n)` leaves the shared generator without a seed sequence.
-        numpy_is_ours = numpy.random.get_bit_generator().seed_seq is not None
+        numpy_is_ours = _shared.get_bit_generator().seed_seq is not None
         return (
             self._was_drawn
             or (not self._has_own_seed and random.getstate() != self._first[0])
@@ -72,7 +81,7 @@ class Seeds:
 
 
 def _numpy_state() -> str:
-    return repr(numpy.random.get_bit_generator().state)
+    return repr(_shared.get_bit_generator().state)
 
 
 class Skew:

@@ -78,7 +78,7 @@ class _Run:
         if job.setup.skews_clocks:
             SKEW.begin()
         atexit.register(self._save)  # the first to be registered is the last to run
-        os._exit = self._save_and_exit  # type: ignore[assignment]
+        os._exit = self._save_and_exit
         self._start = _clocks()
 
     def _check_loop(self, site: Site, passes: int) -> None:

@@ -34,6 +34,8 @@ def shake(key: str, value: T) -> T:
     So equal values stay equal, and round ones stay as they are. Arrays change in place, as they may
     have other names. Python's own floats are left alone: they are step sizes and bounds.
     """
+    for item in value[: thresholds.SAMPLE_PARTS] if isinstance(value, tuple) else ():
+        shake(key, item)
     if not _is_due(key, value) or type(value) is float:
         return value
     array = numpy.asarray(value)
@@ -44,8 +46,8 @@ def shake(key: str, value: T) -> T:
     ends = array.flat[[0, -1]]  # those of a grid must stay within its bounds
     for part in (array.real, array.imag) if array.dtype.kind == "c" else (array,):
         bits = part.view(numpy.int64)
-        bits -= (bits >> width) & ((1 << width) - 1)
-    if array.size > 1 << 2:
+        bits += (bits << (64 - 2 * width)) >> (64 - width)  # signed, so that sums do not drift
+    if array.size >= thresholds.SERIES_LENGTH:
         array.flat[[0, -1]] = ends
     return value if array is value else array[()]  # type: ignore[return-value]
 

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import itertools
 import time
 from dataclasses import dataclass
 from typing import Any
@@ -105,23 +106,29 @@ def _prepare(tree: ast.Module, mirror: Mirror) -> None:
 
 
 def _add_jitter(tree: ast.Module, filename: str) -> None:
-    def key(node: ast.expr) -> str:
-        return f"{filename}:{node.lineno}:{node.col_offset}:{node.end_col_offset}"
+    numbers = itertools.count()
 
-    def replaced(child: Any) -> Any:
-        if isinstance(child, ast.BinOp) and isinstance(child.op, ast.Sub):
-            call = _call("jitter.subtract", key(child), child.left, child.right)
-            return ast.copy_location(call, child)
+    def key() -> str:
+        return f"{filename}:{next(numbers)}"
+
+    def replaced(child: Any, is_stored: bool) -> Any:
+        match child:
+            case ast.BinOp(op=ast.Sub()):
+                call = _call("jitter.subtract", key(), child.left, child.right)
+                child = ast.copy_location(call, child)
+            case ast.Call(func=ast.Attribute()):
+                is_stored = True
+        if is_stored and isinstance(child, ast.BinOp | ast.Call):
+            return _wrapped(child, "jitter.shake", key())
         return child
 
-    nodes = list(ast.walk(tree))
-    exact = ast.Slice | ast.MatchValue | ast.Subscript
-    for node in reversed(nodes):
-        for name, child in ast.iter_fields(node) if not isinstance(node, exact) else ():
-            setattr(node, name, [*map(replaced, child)] if type(child) is list else replaced(child))
-        is_store = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return)
-        if is_store and isinstance(value := vars(node)["value"], ast.BinOp | ast.Call):
-            vars(node)["value"] = _wrapped(value, "jitter.shake", "=" + key(value))
+    for node in reversed(list(ast.walk(tree))):
+        stores = isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign | ast.Return)
+        for name, child in ast.iter_fields(node):
+            if type(child) is list:
+                child[:] = [replaced(item, False) for item in child]
+            elif name not in ("slice", "func") and not isinstance(node, ast.MatchValue | ast.Expr):
+                setattr(node, name, replaced(child, stores and name == "value"))
 
 
 class _Sampler:
@@ -161,6 +168,10 @@ class _Sampler:
                     if isinstance(argument, _COMPUTED):
                         key = self._key(statement, str(position))
                         arguments[position] = _wrapped(argument, "probes.passing", key)
+                    for k, piece in enumerate(getattr(argument, "values", ())):
+                        if isinstance(piece, ast.FormattedValue):
+                            key = self._key(statement, f"{position}.{k}")
+                            piece.value = _wrapped(piece.value, "probes.passing", key)
             case ast.Assign(value=ast.Constant(), targets=[ast.Name()]):
                 pass
             case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target):

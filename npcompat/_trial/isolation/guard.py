@@ -36,7 +36,7 @@ class Guard:
         self._mirror, self._journal = Mirror(folder, roots), Journal(folder)
         self._busy = threading.local()
         self._owns_everything = False
-        self._handlers: dict[str, Callable[..., None]] = {
+        self._handlers: dict[str, Callable[..., object]] = {
             "open": self._open,
             "os.mkdir": self._make_folder,
             "os.remove": lambda path, at: self._entry(path, at),
@@ -74,7 +74,7 @@ class Guard:
         self._watch_relative_opens()
         self._watch_attached_databases()
 
-    def _check(self, handler: Callable[..., None], *arguments: Any) -> None:
+    def _check(self, handler: Callable[..., object], *arguments: Any) -> None:
         if getattr(self._busy, "now", False):
             return
         self._busy.now = True
@@ -252,9 +252,8 @@ class Guard:
             raise Unprotected(place, f"{reason} there, whose writes cannot be seen")
         self._own_everything(reason)
         for word in words:  # it may have been told the real name of one of the program's files
-            for found in (
-                (pattern := self._mirror.paths_in(word)) and pattern.finditer(word)
-            ) or ():
+            pattern = self._mirror.paths_in(word)
+            for found in pattern.finditer(word) if pattern else ():
                 rest = word[found.start() :]
                 for path in (rest, re.split(r"[\s'\";|&<>]", rest)[0]):
                     self._protect(path, None, follow=True, whole_tree=True)
