@@ -1,54 +1,13 @@
-"""The plugin, through real pytest runs in other processes."""
+"""Options, markers and fixtures: each test runs under the policy in its id."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
 import pytest
 
 from tests.optional import require
-
-
-class Run:
-    def __init__(self, process):
-        self.status = process.returncode
-        self.output = process.stdout + process.stderr
-        found = re.findall(r"^(PASSED|FAILED|ERROR) \S+?::(\S+)", self.output, re.MULTILINE)
-        self.passed = [name for outcome, name in found if outcome == "PASSED"]
-        self.failed = [name for outcome, name in found if outcome != "PASSED"]
-
-    def check(self, count):
-        assert (self.status, len(self.passed)) == (0, count), self.output
-        return self.passed
-
-
-@pytest.fixture
-def project(tmp_path):
-    """Write the files, whose names are given as keywords, and run pytest on them."""
-
-    def run(*arguments, env=None, **files):
-        for name, text in {"pytest.ini": "[pytest]", **files}.items():
-            path = tmp_path / (name if "." in name else f"{name}.py")
-            if name in files or not path.exists():
-                path.parent.mkdir(exist_ok=True)
-                path.write_text(textwrap.dedent(text))
-        # Other plugins are loaded only where a test names them, as they are slow to start.
-        command = [sys.executable, "-m", "pytest", "-rA", "--strict-markers", *arguments]
-        env = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_PLUGINS": "pytest_npcompat"} | (
-            env or {}
-        )
-        return Run(
-            subprocess.run(
-                command, cwd=tmp_path, env=os.environ | env, capture_output=True, text=True
-            )
-        )
-
-    return run
-
 
 # Every test in a file that begins with this checks that it runs under the policy in its id.
 HONEST = """
@@ -135,6 +94,12 @@ def test_the_option_and_its_twin(project, setting, arguments, expected):
         (["--float64-packages=numpy"], "numpy cannot be instrumented"),
         (["--float64-packages=json"], "json is already imported"),
         (["--float64-packages=misspelt"], "no package named 'misspelt'"),
+        (["--float64=both", "--float64-keep=misspelt"], "--float64-keep misspelt matches nothing"),
+        (["--float64-keep=test_a:misspelt"], "defines no function or class misspelt"),
+        (["--float64-keep=a:b:c"], "--float64-keep"),
+        (["--float64-accept=wrong"], "takes rounding and dtype, not 'wrong'"),
+        (["--float64-report=."], "is a folder"),
+        (["--float64=both", "-ofloat64_patience=soon"], "seconds above zero, not 'soon'"),
     ],
 )
 def test_bad_settings(project, arguments, message):
@@ -386,5 +351,34 @@ def test_with_xdist_and_coverage(project, tmp_path):
 
 
 def test_the_example_in_the_docs(project):
-    page = (Path(__file__).parents[1] / "docs" / "testing.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "testing.md").read_text(encoding="utf-8")
     project(test_docs=re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]).check(3)
+
+
+KEPT = {
+    "lib": """
+        import numpy as np
+
+        def gap(t):
+            return (np.ones(1) * t + 30 - t)[0]
+
+        def ones():
+            return np.ones(1)
+    """,
+    "test_a": """
+        import lib
+
+        def test_gap():
+            assert lib.gap(1.7e9) == 30
+
+        def test_rest():
+            assert lib.ones().dtype == "f4"
+    """,
+}
+
+
+@pytest.mark.parametrize("option", ["--float64-keep=lib:gap", "-ofloat64_keep=lib:gap"])
+def test_a_kept_function_stays_in_double(project, option):
+    options = ["--float64=off", "--float64-packages=lib"]
+    assert project(*options, **KEPT).failed == ["test_gap[float64_off]"]
+    project(*options, option).check(2)
