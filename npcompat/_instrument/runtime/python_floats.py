@@ -38,16 +38,16 @@ def compares_exactly(function: Call) -> Call:
 def _replaced(value: Any) -> Any:
     if type(value) is _FLOAT32:
         return float(value)
-    if isinstance(value, dict):
+    if issubclass(type(value), dict):
         before: list[Any] = [*value, *value.values()]
-    elif isinstance(value, (list, tuple)):
+    elif issubclass(type(value), (list, tuple)):
         before = [*value]
     else:
         return value
     after = [item if type(item) in _LEAVES else _replaced(item) for item in before]
     if all(map(operator.is_, before, after)):
         return value
-    if isinstance(value, dict):
+    if issubclass(type(value), dict):
         return dict(zip(after[: len(value)], after[len(value) :], strict=True))
     return after if isinstance(value, list) else tuple(after)
 

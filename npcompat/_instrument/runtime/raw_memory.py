@@ -76,7 +76,7 @@ def gives_bytes(function: Call) -> Call:
             args[0] if isinstance(function, type) and args else getattr(function, "__self__", None)
         )
         source = source.obj if type(source) is memoryview else source
-        if isinstance(source, ndarray) and source.dtype.kind in "fc":
+        if issubclass(type(source), ndarray) and source.dtype.kind in "fc":
             _note(
                 source,
                 _key_of(source) if result is None else _key(bytes(result[:_HEAD]), len(result)),
@@ -148,7 +148,7 @@ def _is_c_double(kind: Any) -> bool:
 
 def notes_address(array: Any, interface: Any) -> Any:
     """For `x.ctypes`: remember whose memory the address is, for as long as that lives."""
-    if isinstance(array, ndarray) and is_single(array):
+    if issubclass(type(array), ndarray) and is_single(array):
         base = array.base
         _single_addresses[interface.data] = base if is_single(base) else array  # type: ignore[assignment]
     return interface
