@@ -1,8 +1,8 @@
 """bfloat16, float8 and ml_dtypes' other types, which NumPy takes for opaque bytes."""
 
-from typing import Any
-
 import numpy
+
+from npcompat._types import DType
 
 CONSTANTS = (
     "bfloat16",
@@ -22,10 +22,10 @@ _KINDS = {
     **dict.fromkeys(["uint1", "uint2", "uint4"], "u"),
     **dict.fromkeys(["bcomplex32", "complex32"], "c"),
 }
-_USER_DEFINED = 2  # The value of `dtype.isbuiltin`.
+USER_DEFINED = 2  # The value of `dtype.isbuiltin`.
 
 
-def kind(dtype: numpy.dtype[Any]) -> str | None:
+def kind(dtype: DType) -> str | None:
     """Return the true kind of an ml_dtypes dtype ("f", "i", "u" or "c"), or None for others."""
     scalar = dtype.type
     return _KINDS.get(scalar.__name__) if scalar.__module__ == "ml_dtypes" else None
@@ -40,7 +40,7 @@ def scalar_type(name: str) -> type[numpy.generic] | None:
     return getattr(ml_dtypes, name, None)
 
 
-def refuse_saving(dtype: numpy.dtype[Any]) -> None:
+def refuse_saving(dtype: DType) -> None:
     """Raise a TypeError if a .npy file of this dtype would load as something else."""
     # NumPy pickles an array that holds objects, and pickles keep every dtype.
     lost = None if dtype.hasobject else _first_user_defined(dtype)
@@ -53,10 +53,10 @@ def refuse_saving(dtype: numpy.dtype[Any]) -> None:
         )
 
 
-def _first_user_defined(dtype: numpy.dtype[Any]) -> numpy.dtype[Any] | None:
+def _first_user_defined(dtype: DType) -> DType | None:
     dtype = dtype.base
     if dtype.names is not None:
         found = (_first_user_defined(dtype[name]) for name in dtype.names)
         return next((field for field in found if field is not None), None)
     # A byte-swapped dtype does not say that it is user-defined; the native one does.
-    return dtype if numpy.dtype(dtype.type).isbuiltin == _USER_DEFINED else None
+    return dtype if numpy.dtype(dtype.type).isbuiltin == USER_DEFINED else None

@@ -22,7 +22,7 @@ def _cell(framework: Framework, name: str) -> str:
     if own is None:
         return ""
     text = "✓" if own == name else f"`{own}`"
-    if name != "object" and (size := itemsize(own, source=framework.name)) != itemsize(name):
+    if name != "object" and (size := itemsize(f"{framework.name}.{own}")) != itemsize(name):
         text += f" ({size} B)"
     return text
 

@@ -1,17 +1,17 @@
-"""The public conversions. None of them applies the float64 policy or reads an array's data."""
+"""The conversions of dtypes. None of them applies the float64 policy or reads an array's data."""
 
 from collections.abc import Iterable
 from typing import Any, SupportsIndex
 
-import numpy
-
-from npcompat._interop.lookup import by_identity, element_of, framework_named
-from npcompat._size import volume
+from npcompat._interop.framework import Element
+from npcompat._interop.lookup import by_identity, by_name, element_of, framework_named
+from npcompat._size import Size, volume
+from npcompat._types import DType
 
 _known = by_identity.get
 
 
-def to_numpy_dtype(d: object, *, source: str | None = None) -> numpy.dtype[Any]:
+def to_numpy_dtype(d: object, *, source: str | None = None) -> DType:
     """Return the NumPy dtype for any framework's dtype or array.
 
     Parameters
@@ -113,7 +113,7 @@ def itemsize(d: object, *, source: str | None = None) -> int | float:
     >>> np.itemsize("bfloat16"), np.itemsize("INT4", source="tensorrt")
     (2, 0.5)
     """
-    bits = _bits(d, source)
+    bits = _bits(element_of(d, source))
     return bits / 8 if bits % 8 else bits // 8
 
 
@@ -133,11 +133,15 @@ def nbytes(shape: Iterable[SupportsIndex], d: object, *, source: str | None = No
     >>> np.nbytes((2, 3), "float32"), np.nbytes((3,), "INT4", source="onnx")
     (24, 2)
     """
-    return (volume(shape) * _bits(d, source) + 7) // 8
+    element, rows = element_of(d, source), 1
+    bits = _bits(element)
+    if bits % 8 and by_name[element.framework].pads_rows:
+        shape = Size(shape)
+        rows, shape = volume(shape[:-1]), shape[-1:]
+    return rows * ((volume(shape) * bits + 7) // 8)
 
 
-def _bits(d: object, source: str | None) -> int:
-    element = element_of(d, source)
+def _bits(element: Element) -> int:
     if element.bits is None:
         raise TypeError(
             f"{element.framework} dtype {element.name} has no fixed size for an element; "

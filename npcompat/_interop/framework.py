@@ -2,16 +2,24 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
 
 from npcompat import _extended
+from npcompat._types import Array, DType
+
+#: Takes a framework's array and whether it may be copied; returns a view of it if it can.
+Reader = Callable[[Any, bool], Array]
+#: Takes the framework's module, an array in native byte order, the framework's dtype for it, and
+#: whether the array may be copied; returns the framework's array, on the same memory if it can.
+Writer = Callable[[Any, Array, Any, bool], Any]
+Parts = Iterable[tuple[str, object]]
 
 
-def parse(name: str) -> numpy.dtype[Any]:
+def parse(name: str) -> DType:
     """Return the dtype that NumPy or ml_dtypes calls `name`."""
     return numpy.dtype(_extended.scalar_type(name) or name)
 
@@ -21,16 +29,14 @@ class Element:
 
     __slots__ = ("bits", "dtype", "framework", "name", "targets")
 
-    def __init__(
-        self, framework: str, name: str, dtype: numpy.dtype[Any] | None, bits: int | None
-    ) -> None:
+    def __init__(self, framework: str, name: str, dtype: DType | None, bits: int | None) -> None:
         self.framework = framework
         self.name = name
         self.dtype = dtype
         self.bits = bits
         self.targets: dict[str, Any] = {}  # The answers of to_framework_dtype so far.
 
-    def equivalent(self, target: str = "NumPy") -> numpy.dtype[Any]:
+    def equivalent(self, target: str = "NumPy") -> DType:
         if self.dtype is not None:
             return self.dtype
         if self.bits is not None and self.bits % 8:
@@ -42,6 +48,13 @@ class Element:
         raise TypeError(
             f"{self.framework} dtype {self.name} has no equivalent for {target}: {cause}"
         )
+
+
+class Arrays(NamedTuple):
+    """How a framework's arrays become NumPy's, by the name of their class or a base, and back."""
+
+    readers: Mapping[str, Reader]
+    write: Writer | None
 
 
 class Framework:
@@ -64,10 +77,18 @@ class Framework:
         How to get the dtype, code or name from an array; None from any other object.
     aliases, codes
         Other spellings of its names, and its integer codes.
+    ambiguous
+        Bare names that mean two things in the framework, and what those are.
     read_only
         Names that are read as a NumPy dtype, but that no NumPy dtype is converted to.
     bits, bits_of
         Stored sizes that differ from NumPy's, and how to ask a dtype that the table lacks.
+    pads_rows
+        Whether each row of a packed array starts on a byte.
+    parts_of
+        How to list what an object of its own holds, as (step, part); None if it is no container.
+    arrays
+        How its arrays are converted, if it has any.
     """
 
     def __init__(
@@ -84,9 +105,13 @@ class Framework:
         dtype_of: Callable[[Any], object] = lambda array: getattr(array, "dtype", None),
         aliases: Mapping[str, str] = {},
         codes: Mapping[int, str] = {},
+        ambiguous: Mapping[str, str] = {},
         read_only: Mapping[str, str] = {},
         bits: Mapping[str, int] = {},
         bits_of: Callable[[Any], int | None] = lambda dtype: None,
+        pads_rows: bool = False,
+        parts_of: Callable[[Any], Parts | None] = lambda container: None,
+        arrays: Arrays | None = None,
     ) -> None:
         self.name = name
         self.names = {numpy_name: own for own, numpy_name in dtypes.items()}
@@ -95,7 +120,10 @@ class Framework:
         self.dtype_classes = dtype_classes
         self.dtype_of = dtype_of
         self.codes = codes
-        self.read_only = read_only
+        self.pads_rows = pads_rows
+        self.parts_of = parts_of
+        self.arrays = arrays
+        self._ambiguous = ambiguous
         self._dtypes = {**dtypes, **read_only}
         self._name_of = name_of
         self._modules = (module,) if module else self.packages
@@ -118,6 +146,11 @@ class Framework:
 
     def read_bare(self, code: int | str) -> Element:
         """Describe one of its integer codes or names."""
+        if code in self._ambiguous:
+            raise TypeError(
+                f"{code!r} is ambiguous in {self.name}: it means {self._ambiguous[str(code)]}; "
+                "pass the dtype object"
+            )
         if isinstance(code, str):
             element = self._element(code.removeprefix(f"{self.name}."))
         else:
@@ -153,7 +186,7 @@ class Framework:
                 f"{self.name} has no dtype for {dtype}; cast the data to one that it has: "
                 f"{', '.join(self.names)}"
             )
-        module = self._imported if self.dtype_classes else None
+        module = self.module if self.dtype_classes else None
         try:
             return self._make(module, name)
         except AttributeError:
@@ -163,7 +196,10 @@ class Framework:
             ) from None
 
     @cached_property
-    def _imported(self) -> Any:
+    def module(self) -> Any:
+        """The framework itself, imported on first use; None if it was registered."""
+        if not self._modules:
+            return None
         # Builds of one framework have unequal dtypes, so prefer the build that is in use.
         for name in sorted(self._modules, key=lambda name: sys.modules.get(name) is None):
             try:
@@ -173,12 +209,12 @@ class Framework:
                     raise
         package = self.distribution.partition("(")[0]
         raise ModuleNotFoundError(
-            f"converting a dtype to {self.name} needs the package {package}, which is not "
+            f"converting to {self.name} needs the package {package}, which is not "
             f"installed: pip install {package}",
             name=self.packages[0],
         )
 
 
-def _fixed_bits(dtype: numpy.dtype[Any] | None) -> int | None:
+def _fixed_bits(dtype: DType | None) -> int | None:
     """Return the size of a framework's elements, given their NumPy dtype; strings have none."""
     return None if dtype is None or dtype.hasobject else 8 * dtype.itemsize

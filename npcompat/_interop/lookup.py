@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy
 
-from npcompat._interop.framework import Element, Framework, parse
+from npcompat._interop.framework import Element, Framework, Parts, parse
 from npcompat._interop.tables import SUPPORTED
+from npcompat._types import DType
 
 CACHE_SIZE = 1024
 
@@ -56,12 +57,23 @@ def framework_named(name: str) -> Framework:
     return by_name[name]
 
 
-def foreign_dtype(obj: object) -> numpy.dtype[Any] | None:
+def foreign_dtype(obj: object) -> DType | None:
     """Return the NumPy dtype of a framework's dtype or array, and None for anything else."""
     if type(obj) in _NEVER_FOREIGN:
         return None
     element = _foreign(obj)
     return None if element is None else element.equivalent()
+
+
+def framework_of(obj: object) -> Framework | None:
+    """Return the framework that defines the class of `obj`, if any."""
+    return (_by_class.get(type(obj)) or _classify(type(obj)))[0]
+
+
+def foreign_parts(obj: object) -> Parts | None:
+    """Return what a framework's container holds, as (step, part), and None for anything else."""
+    framework = framework_of(obj)
+    return None if framework is None else framework.parts_of(obj)
 
 
 def element_of(obj: object, source: str | None = None) -> Element:
@@ -104,7 +116,8 @@ def _classify(cls: type) -> tuple[Framework | None, bool]:
     return found
 
 
-def _foreign_dtype_object(obj: object) -> Element | None:
+def foreign_element(obj: object) -> Element | None:
+    """Describe a framework's dtype object; None for anything else, its arrays included."""
     framework, is_dtype = _by_class.get(type(obj)) or _classify(type(obj))
     if not is_dtype:
         framework = by_registered_class.get(obj) if isinstance(obj, type) else None
@@ -119,13 +132,13 @@ def _foreign(obj: object) -> Element | None:
     framework, is_dtype = _by_class.get(type(obj)) or _classify(type(obj))
     if framework is not None and not is_dtype:
         dtype = framework.dtype_of(obj)
-        if (element := _foreign_dtype_object(dtype)) is not None:
+        if (element := foreign_element(dtype)) is not None:
             return element
         if isinstance(dtype, numpy.dtype):
             return element_of(dtype)
         if isinstance(dtype, int | str):
             return framework.read_bare(dtype)
-    return _foreign_dtype_object(obj) or _foreign_dtype_object(getattr(obj, "dtype", None))
+    return foreign_element(obj) or foreign_element(getattr(obj, "dtype", None))
 
 
 def _native(obj: object) -> Element:
@@ -168,9 +181,9 @@ def _from_name(name: str) -> Element:
         ) from None
 
 
-def _from_fields(fields: Any) -> numpy.dtype[Any]:
+def _from_fields(fields: Any) -> DType:
     try:
-        dtype: numpy.dtype[Any] = numpy.dtype(fields)
+        dtype: DType = numpy.dtype(fields)
     except (TypeError, ValueError) as error:
         raise TypeError(
             f"{reprlib.repr(fields)} is not a NumPy dtype; if it is data, make an array of it"
@@ -178,7 +191,7 @@ def _from_fields(fields: Any) -> numpy.dtype[Any]:
     return dtype
 
 
-def _describe(dtype: numpy.dtype[Any]) -> Element:
+def _describe(dtype: DType) -> Element:
     if dtype.names in _DISGUISED:
         return Element(_DISGUISED[dtype.names], dtype.names[0], None, 8 * dtype.itemsize)
     unsized = dtype.itemsize == 0 and dtype.names is None
