@@ -1,6 +1,6 @@
-"""Dtype conversion against the converters that frameworks ship, and `volume` against NumPy.
+"""Conversion of dtypes and of arrays, against the routes that the frameworks ship.
 
-Needs the frameworks in tests/frameworks/requirements.txt, and `polygraphy`.
+Needs the frameworks in tests/frameworks/requirements.txt, and for dtypes `polygraphy`.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import sys
 import numpy
 
 import npcompat
+from benchmarks import sharing
 from benchmarks.timing import Contender, duration, print_table, race
 
 # Each row: the job, our statement, the peer, its statement, and the least speed-up aimed at.
@@ -82,9 +83,12 @@ def _names() -> dict[str, object]:
 
 
 def main(argv: list[str]) -> int:
-    argparse.ArgumentParser("python -m benchmarks conversion", description=__doc__).parse_args(argv)
+    parser = argparse.ArgumentParser("python -m benchmarks conversion", description=__doc__)
+    parser.add_argument("--only", choices=["dtypes", "arrays"], help="time one of the two tables")
+    only = parser.parse_args(argv).only
     try:
-        names = _names()
+        missed = only != "arrays" and _report_dtypes()
+        missed |= only != "dtypes" and sharing.report()
     except ModuleNotFoundError as error:
         print(
             f"{error}\nThis benchmark needs: "
@@ -92,7 +96,12 @@ def main(argv: list[str]) -> int:
             file=sys.stderr,
         )
         return 2
-    rows, missed = [], False
+    return int(missed)
+
+
+def _report_dtypes() -> bool:
+    """Print the table, and return whether a target was missed."""
+    names, rows, missed = _names(), [], False
     for job, ours, peer, theirs, target in ROWS:
         if eval(ours, names) != eval(theirs, names):
             raise AssertionError(f"{ours} and {theirs} disagree")
@@ -102,4 +111,4 @@ def main(argv: list[str]) -> int:
         times = [duration(best["ours"]), peer, duration(best["peer"])]
         rows.append([job, *times, f"{ratio:.1f}x", f"{target}x"])
     print_table(["Job", "npcompat", "Peer", "Its time", "Speed-up", "Target"], rows)
-    return int(missed)
+    return missed

@@ -159,12 +159,16 @@ from npcompat._dtypes.canonical import (
     canonicalize_dtype as canonicalize_dtype, default_complex_type as default_complex_type,
     default_float_type as default_float_type
 )
+from npcompat._rules.identifiers import (
+    PrecisionWarning as PrecisionWarning
+)
 from npcompat._size import (
     Size as Size, volume as volume
 )
 from npcompat._interop import (
     frameworks as frameworks, itemsize as itemsize, nbytes as nbytes, nptype as nptype,
-    register_framework as register_framework, to_framework_dtype as to_framework_dtype,
+    register_framework as register_framework, to_framework as to_framework,
+    to_framework_dtype as to_framework_dtype, to_numpy as to_numpy,
     to_numpy_dtype as to_numpy_dtype
 )
 from npcompat._instrument import (

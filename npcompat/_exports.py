@@ -7,9 +7,10 @@ _MODULES = {
     "npcompat._narrow": "narrow",
     "npcompat._dtypes.canonical": "canonicalize_dtype default_complex_type default_float_type",
     "npcompat._standard.inspection": "__array_api_version__ __array_namespace_info__",
+    "npcompat._rules.identifiers": "PrecisionWarning",
     "npcompat._size": "Size volume",
     "npcompat._interop": """frameworks itemsize nbytes nptype register_framework
-        to_framework_dtype to_numpy_dtype""",
+        to_framework to_framework_dtype to_numpy to_numpy_dtype""",
     "npcompat._instrument": """instrument trace_float64 load_ipython_extension
         unload_ipython_extension""",
 }

@@ -5,10 +5,24 @@ from operator import index
 from typing import Any, Self, SupportsIndex, overload
 
 
-def _not_an_integer(dimension: object, position: int) -> TypeError:
-    return TypeError(
+def _dimensions(shape: Any) -> Iterable[Any]:
+    """Return a shape's dimensions: the shape itself, unless it is a protobuf message."""
+    is_message = hasattr(shape, "ListFields")
+    if is_message and getattr(shape, "unknown_rank", False):
+        raise ValueError("the shape has an unknown number of dimensions")
+    dimensions: Iterable[Any] = getattr(shape, "dim", shape) if is_message else shape
+    return dimensions
+
+
+def _length(dimension: Any, position: int) -> int:
+    """Return the length of a dimension that has no `__index__`: -1 if it is dynamic."""
+    if hasattr(dimension, "dim_value"):  # ONNX's
+        return int(dimension.dim_value) if dimension.HasField("dim_value") else -1
+    if hasattr(dimension, "ListFields") and hasattr(dimension, "size"):  # TensorFlow's
+        return int(dimension.size)
+    raise TypeError(
         f"dimension {position} must be an integer, not {type(dimension).__name__} ({dimension!r})"
-    )
+    ) from None
 
 
 def volume(dims: Iterable[SupportsIndex]) -> int:
@@ -22,7 +36,7 @@ def volume(dims: Iterable[SupportsIndex]) -> int:
     Raises
     ------
     ValueError
-        If a dimension is dynamic: negative, or TensorFlow's `None`.
+        If a dimension is dynamic: negative, TensorFlow's `None`, or a name in ONNX.
     TypeError
         If a dimension is not an integer.
 
@@ -33,17 +47,15 @@ def volume(dims: Iterable[SupportsIndex]) -> int:
     (24, 1, 100000000000000000000)
     """
     count, position = 1, 0
-    for dimension in dims:
+    for dimension in dims if type(dims) is tuple else _dimensions(dims):
         try:
             length = index(dimension)
         except TypeError:
-            if dimension is not None:
-                raise _not_an_integer(dimension, position) from None
-            length = -1
+            length = -1 if dimension is None else _length(dimension, position)
         if length < 0:
             raise ValueError(
-                f"dimension {position} is dynamic ({dimension}), so the shape has no volume; "
-                "give it a concrete length first"
+                f"dimension {position} is dynamic ({str(dimension).strip()}), "
+                "so the shape has no volume; give it a concrete length first"
             )
         count *= length
         position += 1  # noqa: SIM113 (enumerate takes a third longer)
@@ -71,11 +83,11 @@ class Size(tuple[int, ...]):
 
     def __new__(cls, dims: Iterable[SupportsIndex] = (), /) -> Self:
         lengths = []
-        for position, dimension in enumerate(dims):
+        for position, dimension in enumerate(_dimensions(dims)):
             try:
                 lengths.append(index(dimension))
             except TypeError:
-                raise _not_an_integer(dimension, position) from None
+                lengths.append(_length(dimension, position))
         return super().__new__(cls, lengths)
 
     def numel(self) -> int:

@@ -4,16 +4,20 @@ import reprlib
 from typing import Any
 
 import numpy
-from numpy.typing import ArrayLike, NDArray
 
 from npcompat import _extended
 from npcompat._dtypes.limits import finfo
+from npcompat._interop import is_foreign_array, to_numpy
 from npcompat._policy import current
+from npcompat._types import Array, DType
+
+# float8_e8m0fnu's epsilon is 1, and at a tolerance of 1 any smaller value would pass.
+_LOOSEST = 0.5
 
 
 def assert_close(
-    actual: ArrayLike,
-    desired: ArrayLike,
+    actual: object,
+    desired: object,
     *,
     rtol: float | None = None,
     atol: float | None = None,
@@ -28,9 +32,10 @@ def assert_close(
     Parameters
     ----------
     actual, desired : array_like
-        Numbers of the same shape, or one of them a scalar. Masks must be equal.
+        Numbers of the same shape, or one of them a scalar, from any framework. Masks must be equal.
     rtol : float, optional
-        By default ``eps ** (2 / 3)``: 2.4e-5 for float32, 3.7e-11 for float64, 0 for integers.
+        By default ``eps ** (2 / 3)``, at most 0.5: 2.4e-5 for float32, 3.7e-11 for float64, 0 for
+        integers.
     atol : float, optional
         By default the same figure (or `rtol` if that is less), times the largest magnitude in
         `desired` where that is between 0 and 1: small values do not pass just for being small.
@@ -61,13 +66,15 @@ def assert_close(
         raise AssertionError(f"{err_msg}\n{problem}" if err_msg else problem)
 
 
-def _kind(dtype: numpy.dtype[Any]) -> str:
+def _kind(dtype: DType) -> str:
     return _extended.kind(dtype) or dtype.kind
 
 
 def _numbers(operand: Any) -> Any:
     # numpy.ma keeps the masks of masked arrays in a list, but is slow on a list of numbers.
-    values = numpy.ma.asarray(numpy.asarray(operand) if _is_python_data(operand) else operand)
+    values: Any = numpy.ma.asarray(
+        numpy.asarray(operand) if _is_python_data(operand) else _own(operand)
+    )
     if _kind(values.dtype) not in "biufc":
         raise TypeError(
             f"assert_close compares numbers, not {values.dtype} data ({reprlib.repr(operand)}); "
@@ -76,13 +83,21 @@ def _numbers(operand: Any) -> Any:
     return values
 
 
+def _own(operand: object) -> object:
+    """Return the operand with every framework's array in it as NumPy's."""
+    if isinstance(operand, list | tuple):
+        return [_own(item) for item in operand]
+    is_opaque = hasattr(operand, "__dlpack__") and not hasattr(operand, "__array__")
+    return to_numpy(operand) if is_opaque or is_foreign_array(operand) else operand
+
+
 def _is_python_data(operand: object) -> bool:
     if isinstance(operand, list | tuple):
         return all(map(_is_python_data, operand))
     return type(operand) in (bool, int, float, complex)
 
 
-def _coarsest(operands: list[tuple[object, numpy.dtype[Any]]]) -> tuple[float, float]:
+def _coarsest(operands: list[tuple[object, DType]]) -> tuple[float, float]:
     """Return the epsilon and the smallest step of the least precise operand; zeros if exact."""
     inexact = [(operand, dtype) for operand, dtype in operands if _kind(dtype) in "fc"]
     if not inexact:
@@ -109,7 +124,7 @@ def _difference(
     with numpy.errstate(all="ignore"):
         error, size = _errors(got.ravel(), wanted.ravel(), equal_nan)
         error[hidden.ravel()] = size[hidden.ravel()] = 0
-        default = eps ** (2 / 3)
+        default = min(eps ** (2 / 3), _LOOSEST)
         rtol = default if rtol is None else rtol
         if atol is None:
             scale = min(float(size.max(initial=0)), 1.0) or 1.0
@@ -130,9 +145,7 @@ def _difference(
     )
 
 
-def _errors(
-    got: NDArray[Any], wanted: NDArray[Any], equal_nan: bool
-) -> tuple[NDArray[Any], NDArray[Any]]:
+def _errors(got: Array, wanted: Array, equal_nan: bool) -> tuple[Array, Array]:
     """Return each difference (NaN where no tolerance could excuse it) and each finite magnitude."""
     kinds = {_kind(got.dtype), _kind(wanted.dtype)}
     native = [x.dtype for x in (got, wanted) if not _extended.kind(x.dtype)]

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy
 
-from npcompat._interop import foreign_dtype
+from npcompat._interop import foreign_dtype, foreign_parts
 from npcompat._narrow import SINGLE_OF
+from npcompat._types import DType
 
 _LISTED = 10
 _NOT_DATA = (str, UserString, bytes, bytearray, int, range, type, ModuleType, numpy.dtype)
@@ -24,9 +25,9 @@ Path = tuple[str, "Path | None"]
 def assert_no_float64(data: object, *, name: str = "data") -> None:
     """Assert that nested data holds no float64 or complex128, whatever the policy.
 
-    Looks into containers, objects' attributes, object arrays, structured dtypes and the columns
-    of data frames. Of an array or tensor it reads only the dtype. Python's own floats pass,
-    since they do not widen an array.
+    Looks into containers, objects' attributes, object arrays, structured dtypes, the columns of
+    data frames, and ONNX's graphs and models. Of an array or tensor it reads only the dtype.
+    Python's own floats pass, since they do not widen an array.
 
     Parameters
     ----------
@@ -89,12 +90,15 @@ def _is_table(value: object) -> bool:
     return hasattr(type(value), "columns") and hasattr(type(value), "__getitem__")
 
 
-def _dtype(value: Any) -> numpy.dtype[Any] | None:
+def _dtype(value: Any) -> DType | None:
     """Return the dtype of an array, and None for anything else."""
     if isinstance(value, array.array | memoryview):
         return numpy.asarray(value).dtype
     # A model may have a dtype, and still hold arrays of others.
-    if _is_table(value) or not (hasattr(value, "shape") or hasattr(type(value), "type")):
+    is_array = (
+        hasattr(value, "shape") or hasattr(value, "get_shape") or hasattr(type(value), "type")
+    )
+    if _is_table(value) or not (is_array or foreign_parts(value) is not None):
         return None
     with suppress(TypeError):  # It has no NumPy equivalent, so it is not double.
         if (foreign := foreign_dtype(value)) is not None:
@@ -105,7 +109,7 @@ def _dtype(value: Any) -> numpy.dtype[Any] | None:
     return dtype if isinstance(dtype, numpy.dtype) else None
 
 
-def _parts(value: Any, dtype: numpy.dtype[Any] | None) -> Iterator[tuple[str, object]]:
+def _parts(value: Any, dtype: DType | None) -> Iterator[tuple[str, object]]:
     """Yield what `value` holds, each with the step that leads to it."""
     if dtype is not None:
         for field in dtype.names or ():
@@ -116,6 +120,8 @@ def _parts(value: Any, dtype: numpy.dtype[Any] | None) -> Iterator[tuple[str, ob
             yield from (
                 (str(list(index or [()])), item) for index, item in numpy.ndenumerate(value)
             )
+    elif (parts := foreign_parts(value)) is not None:
+        yield from parts
     elif _is_table(value):
         yield from ((f"[{name!r}]", column) for name, column in _columns(value))
     elif isinstance(value, Mapping):

@@ -1,5 +1,7 @@
 """From any spelling of a dtype to the one that the policy allows."""
 
+import contextlib
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -9,11 +11,11 @@ from npcompat import _extended
 from npcompat._dtypes.cache import is_key
 from npcompat._narrow import SINGLE_OF
 from npcompat._policy import current
-from npcompat._types import DType
+from npcompat._types import NUMPY_VALUES, Call, DType
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Call)
 
-_NUMPY_OBJECTS = (numpy.dtype, numpy.ndarray, numpy.generic)
+_NUMPY_OBJECTS = (numpy.dtype, *NUMPY_VALUES)
 
 
 def as_numpy(value: Any) -> Any:
@@ -36,14 +38,16 @@ def single_dtype(dtype: DType) -> DType:
     return numpy.dtype(single, metadata=dict(dtype.metadata)) if dtype.metadata else single
 
 
-def documented_as(original: Callable[..., Any]) -> Callable[[F], F]:
+def documented_as(original: Call) -> Callable[[F], F]:
     """Give a replacement the documentation and signature of NumPy's function."""
 
     def decorate(function: Any) -> Any:
-        function.__doc__, function.__wrapped__ = original.__doc__, original
-        function.__module__ = "npcompat"
-        if hasattr(original, "__signature__"):
-            function.__signature__ = original.__signature__
+        function.__doc__, function.__module__ = original.__doc__, "npcompat"
+        # Libraries find the functions that dispatch by this attribute.
+        if hasattr(original, "__wrapped__"):
+            function.__wrapped__ = original
+        with contextlib.suppress(ValueError):  # Older NumPy gives C functions no signature.
+            function.__signature__ = inspect.signature(original)
         return function
 
     return cast(Callable[[F], F], decorate)

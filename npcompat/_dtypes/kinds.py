@@ -7,6 +7,7 @@ import numpy
 from npcompat import _extended
 from npcompat._dtypes.cache import Answers, is_key
 from npcompat._dtypes.canonical import as_numpy, documented_as
+from npcompat._types import DType
 
 SUBTYPES, KINDS = Answers(), Answers()
 _subtypes, _kinds = SUBTYPES.table, KINDS.table
@@ -20,7 +21,7 @@ _RELATIVES: dict[str, tuple[type, type]] = {
 }
 
 
-def extended_dtype(value: Any) -> numpy.dtype[Any] | None:
+def extended_dtype(value: Any) -> DType | None:
     """Return the dtype that `value` spells if it is one of ml_dtypes', and otherwise None."""
     if isinstance(value, type) and issubclass(value, numpy.generic):
         if not value.__module__.startswith("ml_dtypes"):
@@ -29,7 +30,7 @@ def extended_dtype(value: Any) -> numpy.dtype[Any] | None:
     return value if isinstance(value, numpy.dtype) and _extended.kind(value) else None
 
 
-def _relatives(dtype: numpy.dtype[Any]) -> tuple[type, type]:
+def _relatives(dtype: DType) -> tuple[type, type]:
     return _RELATIVES[str(_extended.kind(dtype))]
 
 

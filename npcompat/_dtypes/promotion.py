@@ -4,7 +4,6 @@ These are plain functions that repeat their table look-up inline: one more call,
 object in their place, would cost as much as the look-up itself.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy
@@ -14,6 +13,7 @@ from npcompat._dtypes.cache import Answers, is_key
 from npcompat._dtypes.canonical import as_numpy, documented_as, single_dtype
 from npcompat._narrow import SINGLE_OF
 from npcompat._policy import current
+from npcompat._types import Call
 
 _ABSENT: Any = object()
 
@@ -21,7 +21,7 @@ RESULTS, CASTS = Answers(), Answers()
 _results, _casts, _promote = RESULTS.table, CASTS.table, numpy.promote_types
 
 
-def _ask(theirs: Callable[..., Any], ours: Callable[..., Any], *args: Any) -> Any:
+def _ask(theirs: Call, ours: Call, *args: Any) -> Any:
     """Ask NumPy, and then any duck array that registered its override under our function."""
     args = tuple(map(as_numpy, args))
     try:

@@ -9,8 +9,10 @@ from numpy import ndarray
 from npcompat._interop import lookup
 from npcompat._interop.convert import to_framework_dtype
 from npcompat._interop.framework import Framework, Reader, Writer
-from npcompat._interop.memory import aligned_copy, copied, require_copy
+from npcompat._interop.memory import aligned_copy, copied, is_extended, require_copy
 from npcompat._types import NUMPY_VALUES, Array, DType
+
+_CPU = 1  # DLPack's code for the host.
 
 _readers: dict[type, Reader] = {}
 # For each target, by the `id` of a dtype: how to write, with the module, the target's dtype, and
@@ -108,7 +110,7 @@ def to_framework(x: object, framework: str, *, copy: bool | None = None) -> Any:
     read = _readers.get(type(x)) or _reader_of(x)
     if not must_copy and _owner(x) is target:
         return x
-    array = _plain(read(x, may_copy), may_copy)
+    array = _plain(read(x, may_copy))
     if not array.dtype.isnative:
         array = copied(array, may_copy, "its byte order is not native")
     elif must_copy:
@@ -118,6 +120,11 @@ def to_framework(x: object, framework: str, *, copy: bool | None = None) -> Any:
         route = _route(target, target.arrays.write, array)
         array = array.view(route[-1])
     return route[0](route[1], array, route[2], may_copy)
+
+
+def is_foreign_array(x: object) -> bool:
+    """Return whether `x` is an object of a supported framework, or an array of a registered one."""
+    return _owner(x) is not None
 
 
 def _is_true(copy: object) -> bool:
@@ -138,14 +145,14 @@ def _route(target: Framework, write: Writer, array: Array) -> tuple[Writer, Any,
                 )
         return write, target.module, own, dtype
     # One dtype object stands for its equals: torch refuses `ulonglong`, which equals uint64.
-    dtype = numpy.dtype(dtype.str if dtype.kind in "iu" and dtype.isbuiltin != 2 else dtype)
+    dtype = numpy.dtype(dtype.str if dtype.kind in "iu" and not is_extended(dtype) else dtype)
     route = write, target.module, own, dtype
     if dtype.isbuiltin:  # The others are made anew for each array, so the cache would only grow.
         _routes.setdefault(target.name, {})[id(dtype)] = route
     return route
 
 
-def _plain(array: Array, may_copy: bool) -> Array:
+def _plain(array: Array) -> Array:
     if type(array) is not ndarray and numpy.ma.is_masked(array):
         raise ValueError("the array has masked values, which would be lost; call filled() first")
     return numpy.asarray(array)
@@ -153,7 +160,7 @@ def _plain(array: Array, may_copy: bool) -> Array:
 
 def _owner(x: object) -> Framework | None:
     """Return the framework of an array: by its class, or for a registered one by its dtype."""
-    if isinstance(x, NUMPY_VALUES):
+    if isinstance(x, (*NUMPY_VALUES, type)):
         return None
     framework = lookup.framework_of(x)
     if framework is None and (element := lookup.foreign_element(getattr(x, "dtype", None))):
@@ -165,10 +172,11 @@ def _owner(x: object) -> Framework | None:
 def _reader_of(x: object) -> Reader:
     framework = _owner(x)
     if framework is None:
-        read = _read_other
+        read: Reader = read_by_protocol
     elif not framework.packages:
         # Not cached: one class could carry the dtypes of two registered frameworks.
-        return framework.arrays.readers["object"] if framework.arrays else _read_other
+        assert framework.arrays is not None
+        return framework.arrays.readers["object"]
     else:
         readers = framework.arrays.readers if framework.arrays else {}
         names = [base.__name__ for base in type(x).__mro__ if base.__name__ in readers]
@@ -185,14 +193,14 @@ def _reader_of(x: object) -> Reader:
     return read
 
 
-def _read_other(x: Any, may_copy: bool) -> Array:
+def read_by_protocol(x: Any, may_copy: bool) -> Array:
     """Read NumPy's own arrays, Python's data, and any array with one of the usual protocols."""
     if isinstance(x, ndarray):
         return x if type(x) is ndarray or hasattr(x, "mask") else numpy.asarray(x)
     if hasattr(x, "dtypes") and not hasattr(x, "dtype"):
         raise TypeError("a table has a dtype for each column; convert its columns one by one")
-    stated = lookup.element_of(x).equivalent() if hasattr(x, "dtype") else None
-    if hasattr(x, "__dlpack__") and (not hasattr(x, "__array__") or x.__dlpack_device__()[0] != 1):
+    has_dlpack = hasattr(x, "__dlpack__")
+    if has_dlpack and (not hasattr(x, "__array__") or x.__dlpack_device__()[0] != _CPU):
         array = numpy.from_dlpack(x, device="cpu", copy=None if may_copy else False)
     else:
         if isinstance(x, list | tuple | int | float | complex | numpy.generic):
@@ -200,7 +208,16 @@ def _read_other(x: Any, may_copy: bool) -> Array:
         array = numpy.asarray(x, copy=None if may_copy else False)
     if array.dtype.hasobject and not array.ndim:
         raise TypeError(f"{reprlib.repr(x)} is not a dense array of NumPy or of a known framework")
-    if stated is not None and array.dtype != stated:
+    return checked_dtype(x, array)
+
+
+def checked_dtype(x: object, array: Array) -> Array:
+    """Return the array that was made of `x`, unless `x` says that it holds another dtype."""
+    dtype = getattr(x, "dtype", None)
+    # A bare code or name could mean anything.
+    if dtype is None or type(dtype) in (int, str):
+        return array
+    if array.dtype != (stated := lookup.element_of(dtype).equivalent()):
         raise TypeError(
             f"the {type(x).__name__} holds {stated}, but gives NumPy {array.dtype}; "
             "give register_framework a to_numpy function for it"

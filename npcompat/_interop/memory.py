@@ -55,7 +55,7 @@ def has_plain_strides(array: Array) -> bool:
 
 
 def read_only(array: Array) -> Array:
-    array.setflags(False)
+    array.setflags(write=False)
     return array
 
 

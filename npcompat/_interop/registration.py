@@ -1,17 +1,26 @@
 """Frameworks that users add."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy
 
-from npcompat._interop import lookup
-from npcompat._interop.framework import Framework, parse
+from npcompat._frameworks import FIRST_USE
+from npcompat._interop import arrays, lookup
+from npcompat._interop.framework import Arrays, Framework, parse
+from npcompat._interop.memory import READ_ONLY, copied, read_only, require_copy
 from npcompat._interop.tables import SUPPORTED
+from npcompat._types import Array
 
 
 def register_framework(
-    name: str, dtypes: Mapping[Any, Any], *, bits: Mapping[Any, int] | None = None
+    name: str,
+    dtypes: Mapping[Any, Any],
+    *,
+    bits: Mapping[Any, int] | None = None,
+    to_numpy: Callable[[Any], Array] | None = None,
+    from_numpy: Callable[[Array], Any] | None = None,
+    immutable: bool = False,
 ) -> None:
     """Teach the conversions and the dtype queries another framework.
 
@@ -27,6 +36,15 @@ def register_framework(
         code or a name. Codes and names need ``source=`` to be read back.
     bits : mapping, optional
         From NumPy's dtype to the bits of one element, where the framework's storage differs.
+    to_numpy : callable, optional
+        Returns one of its arrays as NumPy's, on the same memory if it can. The default uses
+        DLPack, the buffer protocol or ``__array__``.
+    from_numpy : callable, optional
+        The reverse, which `to_framework` needs. It is given only dtypes of the table, in native
+        byte order, with any strides.
+    immutable : bool, default False
+        Whether its arrays never change. If so, views of them are read-only, and they may share
+        read-only memory.
 
     Examples
     --------
@@ -39,6 +57,8 @@ def register_framework(
         raise TypeError("register_framework takes a name and a mapping from NumPy's dtypes")
     if name in ("", "numpy", *(framework.name for framework in SUPPORTED)):
         raise ValueError(f"the name {name!r} is reserved; register the table under another")
+    if not all(function is None or callable(function) for function in (to_numpy, from_numpy)):
+        raise TypeError("to_numpy and from_numpy must be functions of one array")
     own = _checked_table(dtypes)
     sizes = {_numpy_name(dtype): size for dtype, size in (bits or {}).items()}
     for dtype, size in sizes.items():
@@ -55,12 +75,48 @@ def register_framework(
     framework = Framework(
         name,
         {names[key]: key for key in own},
+        packages=(),
         name_of=name_of,
         make=lambda _, wanted: next(own[key] for key in own if names[key] == wanted),
         codes={int(value): key for key, value in own.items() if isinstance(value, int)},
         bits={names[key]: size for key, size in sizes.items()},
+        arrays=_arrays(to_numpy, from_numpy, immutable),
     )
     _install(framework, {cls for value in own.values() if (cls := _claimed_class(value))})
+
+
+def _arrays(
+    to_numpy: Callable[[Any], Array] | None,
+    from_numpy: Callable[[Array], Any] | None,
+    immutable: bool,
+) -> Arrays:
+    """Give a user's two functions the guarantees that the supported frameworks have."""
+
+    def view(x: object, may_copy: bool) -> Array:
+        if to_numpy is None:
+            return arrays.read_by_protocol(x, may_copy)
+        return arrays.checked_dtype(x, numpy.asarray(to_numpy(x)))
+
+    def require_shared(x: object, array: Array) -> None:
+        if array.size and not numpy.may_share_memory(view(x, True), array):
+            require_copy(False, "the function given to register_framework makes a copy")
+
+    def read(x: object, may_copy: bool) -> Array:
+        array = view(x, may_copy)
+        if not may_copy:
+            require_shared(x, array)
+        return read_only(array.view()) if immutable else array
+
+    def write(_: None, array: Array, dtype: object, may_copy: bool) -> Any:
+        assert from_numpy is not None
+        if not (immutable or array.flags.writeable):
+            array = copied(array, may_copy, READ_ONLY)
+        made = from_numpy(array)
+        if not may_copy:
+            require_shared(made, array)
+        return made
+
+    return Arrays({"object": read}, from_numpy and write)
 
 
 def _numpy_name(spelling: object) -> str:
@@ -106,3 +162,5 @@ def _install(framework: Framework, classes: set[type]) -> None:
     registered.update(dict.fromkeys(classes, framework))
     lookup.by_name[framework.name] = framework
     lookup.forget()
+    arrays.forget()
+    FIRST_USE.announce()

@@ -26,3 +26,12 @@ def test_every_dtype_converts():
 def test_complex128_is_not_narrowed():
     with pytest.raises(TypeError, match="mlx has no dtype for complex128"):
         npcompat.to_framework_dtype(complex, "mlx")
+
+
+def test_a_view_outlives_an_assignment_that_gives_the_array_new_memory():
+    x = mx.ones(4096)
+    view = npcompat.to_numpy(x)
+    x[0] = 5
+    x *= 3
+    mx.eval(x, [mx.full(4096, 9.0) + n for n in range(8)])
+    assert set(view[1:].tolist()) == {1}

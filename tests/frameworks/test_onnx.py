@@ -49,3 +49,53 @@ def test_other_messages_are_not_dtypes():
     for proto in sequence, optional, info, helper.make_attribute("a", 1), onnx.ModelProto():
         with pytest.raises(TypeError, match="is not a dtype"):
             npcompat.to_numpy_dtype(proto)
+
+
+def test_a_shape_message():
+    def shape(*dims):
+        return onnx.helper.make_tensor_value_info("x", 1, dims).type.tensor_type.shape
+
+    assert npcompat.volume(shape(2, 3)) == npcompat.volume(shape(2, 3).dim) == 6
+    assert (npcompat.nbytes(shape(0, 3), "f4"), npcompat.Size(shape("n", 3))) == (0, (-1, 3))
+    for dynamic in "batch", None:
+        with pytest.raises(ValueError, match="dimension 1 is dynamic"):
+            npcompat.volume(shape(2, dynamic))
+
+
+def _model(code):
+    helper = onnx.helper
+    tensor = helper.make_tensor("w", code, [1], [1.0])
+    branch = helper.make_graph([helper.make_node("Constant", [], ["c"], value=tensor)], "b", [], [])
+    nodes = [
+        helper.make_node("Cast", ["x"], ["y"], to=code),
+        helper.make_node("If", ["p"], ["z"], then_branch=branch),
+        helper.make_node("Concat", ["y"], ["u"], axis=onnx.TensorProto.DOUBLE),
+    ]
+    inputs = [helper.make_tensor_value_info("x", code, ["n"])]
+    outputs = [helper.make_tensor_sequence_value_info("s", code, [1])]
+    return helper.make_model(helper.make_graph(nodes, "g", inputs, outputs, [tensor]))
+
+
+def test_assert_no_float64_sees_inside_models():
+    npcompat.testing.assert_no_float64(_model(onnx.TensorProto.FLOAT))
+    model = _model(onnx.TensorProto.DOUBLE)
+    with pytest.raises(AssertionError) as failure:
+        npcompat.testing.assert_no_float64(model)
+    assert str(failure.value).replace(" is float64", "").splitlines() == [
+        "data.graph.initializer[0]",
+        "data.graph.input[0]",
+        "data.graph.node[0].attribute[0].i",
+        "data.graph.output[0].type.sequence_type.elem_type",
+        "data.graph.node[1].attribute[0].g.node[0].attribute[0].t",
+    ]
+    graph = model.graph
+    for part in graph, graph.initializer, graph.initializer[0], graph.input[0], graph.node[0]:
+        with pytest.raises(AssertionError, match="is float64"):
+            npcompat.testing.assert_no_float64({"part": part})
+
+
+def test_data_in_another_file_is_refused():
+    tensor = onnx.numpy_helper.from_array(numpy.ones(2, "f4"), "w")
+    onnx.external_data_helper.set_external_data(tensor, "weights.bin")
+    with pytest.raises(ValueError, match="'w' is in an external file"):
+        npcompat.to_numpy(tensor)

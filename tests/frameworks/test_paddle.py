@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import npcompat
+from npcompat._interop.tables import PADDLE
 from tests.frameworks.checks import (
     check_refused,
     check_round_trip,
@@ -55,3 +56,30 @@ def test_the_older_enum(name):
 def test_bfloat16_is_not_uint16():
     assert npcompat.to_numpy_dtype(paddle.bfloat16) == npcompat.bfloat16
     assert npcompat.to_framework_dtype("uint16", "paddle") == paddle.uint16
+
+
+@pytest.mark.parametrize("name", sorted(PADDLE.spellings))
+def test_a_name_means_what_astype_makes_of_it_or_is_refused(name):
+    if name in ("float", "int", "uint16"):
+        with pytest.raises(TypeError, match="ambiguous"):
+            npcompat.to_numpy_dtype(name, source="paddle")
+        expected, name = getattr(paddle, name), f"paddle.{name}"
+    else:
+        try:
+            expected = paddle.ones([1]).astype(name).dtype
+        except (TypeError, ValueError):
+            expected = getattr(paddle, PADDLE.spellings[name])
+    assert npcompat.to_numpy_dtype(name, source="paddle") == npcompat.to_numpy_dtype(expected)
+
+
+def test_tensors_with_gradients_and_without_dense_data():
+    x = paddle.to_tensor([1.0, 2.0], stop_gradient=False)
+    assert npcompat.to_numpy(x * 2, copy=False).tolist() == [2, 4]
+    with pytest.raises(TypeError, match="to_dense"):
+        npcompat.to_numpy(paddle.eye(2).to_sparse_coo(2))
+
+
+def test_operations_read_shared_strided_memory_rightly():
+    array = numpy.arange(24, dtype="f4").reshape(4, 6)[1:, ::2].T
+    x = npcompat.to_framework(array, "paddle", copy=False)
+    assert (x @ (x + 1)).tolist() == (array @ (array + 1)).tolist()

@@ -76,3 +76,33 @@ def test_everything_with_a_type():
 def test_what_arrow_lacks(dtype):
     with pytest.raises(TypeError, match="pyarrow has no dtype"):
         npcompat.to_framework_dtype(dtype, "pyarrow")
+
+
+def test_nulls_are_refused_or_become_nat():
+    for x in pa.array([1, None]), pa.chunked_array([[1.5], [None]]), pa.scalar(None, pa.int8()):
+        with pytest.raises(ValueError, match="1 nulls"):
+            npcompat.to_numpy(x)
+    assert npcompat.to_numpy(pa.array([None, 1, 2])[1:]).tolist() == [1, 2]
+    for unit in "M8[s]", "M8[D]", "m8[ns]":
+        times = numpy.array(["NaT", 1], unit)
+        there = npcompat.to_framework(times, "pyarrow")
+        assert there.null_count == 1
+        assert npcompat.to_numpy(there).tobytes() == times.tobytes()
+
+
+def test_chunks_are_joined_only_if_there_are_several():
+    assert npcompat.to_numpy(pa.chunked_array([[1, 2]]), copy=False).tolist() == [1, 2]
+    assert npcompat.to_numpy(pa.chunked_array([[1], [2]])).tolist() == [1, 2]
+    assert npcompat.to_numpy(pa.chunked_array([], pa.int8())).dtype == numpy.int8
+    with pytest.raises(ValueError, match="several chunks"):
+        npcompat.to_numpy(pa.chunked_array([[1], [2]]), copy=False)
+
+
+def test_what_would_lose_something_is_refused():
+    zoned = pa.array([1], pa.timestamp("s", "UTC"))
+    for x in zoned, pa.array([1]).dictionary_encode(), pa.table({"a": [1]}):
+        with pytest.raises(TypeError, match="pyarrow"):
+            npcompat.to_numpy(x)
+    with pytest.raises(ValueError, match="32 bits"):
+        npcompat.to_framework(numpy.array([2**40], "M8[D]"), "pyarrow")
+    assert npcompat.to_numpy(pa.array([86_400_000], pa.date64())).dtype == "M8[ms]"

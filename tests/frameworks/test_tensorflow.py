@@ -2,6 +2,7 @@ import numpy
 import pytest
 
 import npcompat
+from npcompat._interop.memory import aligned_copy
 from tests.frameworks.checks import (
     check_refused,
     check_round_trip,
@@ -67,3 +68,30 @@ def test_every_kind_of_tensor():
     assert npcompat.volume(tf.TensorShape([2, 3])) == 6
     with pytest.raises(ValueError, match="dimension 0 is dynamic"):
         npcompat.volume(symbolic.shape)
+
+
+def test_a_variable_gives_a_snapshot_and_never_writes_to_its_source():
+    source = aligned_copy(numpy.ones(1024, "f4"))
+    variable = tf.Variable(npcompat.to_framework(source, "tensorflow", copy=False))
+    snapshot = npcompat.to_numpy(variable)
+    variable.assign_add(tf.ones(1024))
+    assert (source[0], snapshot[0], npcompat.to_numpy(variable)[0]) == (1, 1, 2)
+
+
+def test_operations_work_on_what_was_unaligned():
+    tensor = npcompat.to_framework(numpy.ones(1025, "f4")[1:], "tensorflow")
+    assert float(tf.reduce_sum(tensor * tensor)) == 1024
+
+
+def test_what_is_no_plain_tensor_is_refused():
+    quantised = tf.quantization.quantize([1.0], 0.0, 2.0, tf.qint8).output
+    for x in quantised, tf.ragged.constant([[1], []]), tf.TensorSpec([1]):
+        with pytest.raises(TypeError, match=r"qint8|not a dense array"):
+            npcompat.to_numpy(x)
+
+
+def test_a_shape_message():
+    assert npcompat.volume(tf.TensorShape([2, 3]).as_proto()) == 6
+    for unknown in [None, 3], None:
+        with pytest.raises(ValueError, match=r"dynamic|unknown number"):
+            npcompat.volume(tf.TensorShape(unknown).as_proto())

@@ -112,6 +112,8 @@ def test_assert_no_float64_sees_into_tensors_tables_and_models():
 @pytest.mark.parametrize("dtype", ["f8", "Float64", "double[pyarrow]", "Sparse[float64]"])
 def test_assert_no_float64_sees_every_column_of_a_data_frame(dtype):
     pandas = require("pandas")
+    if "pyarrow" in dtype:
+        require("pyarrow")
     columns = [
         pandas.Series([1]),
         pandas.Series([1.0], dtype=dtype),
@@ -120,3 +122,10 @@ def test_assert_no_float64_sees_every_column_of_a_data_frame(dtype):
     with pytest.raises(AssertionError) as failure:
         npcompat.testing.assert_no_float64(pandas.concat(columns, axis=1, keys=["a", "a", "b"]))
     assert str(failure.value) == "data['a'] is float64\ndata['b'].values[0] is float64"
+
+
+def test_creation_functions_take_its_dtypes(framework, pairs, allowed):
+    for own, dtype in pairs if framework.dtype_classes else []:
+        expected = npcompat.canonicalize_dtype(dtype)
+        assert npcompat.zeros(2, own).dtype == npcompat.empty(2, dtype=own).dtype == expected
+        assert npcompat.asarray(numpy.zeros(2, dtype), dtype=own).dtype == expected

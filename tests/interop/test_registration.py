@@ -7,7 +7,7 @@ import pytest
 
 import npcompat
 from npcompat import itemsize, register_framework, to_framework_dtype, to_numpy_dtype
-from npcompat._interop import lookup
+from npcompat._interop import arrays, lookup
 
 
 @pytest.fixture(autouse=True)
@@ -18,6 +18,7 @@ def _undo_registrations():
         table.clear()
         table.update(before)
     lookup.forget()
+    arrays.forget()
 
 
 Kind = enum.IntEnum("Kind", "SINGLE NIBBLE OPAQUE")

@@ -11,7 +11,7 @@ from tools import generate_dtype_table
 def test_every_name_is_read_without_the_framework(framework):
     for numpy_name, own in framework.names.items():
         for spelling in own, numpy_name:
-            assert str(to_numpy_dtype(spelling, source=framework.name)) == numpy_name
+            assert str(to_numpy_dtype(f"{framework.name}.{spelling}")) == numpy_name
 
 
 def test_frameworks_are_found_under_any_distribution_name(tmp_path, monkeypatch):

@@ -37,7 +37,7 @@ def _write(_: Any, array: Array, dtype: Any, may_copy: bool) -> Any:
             f"jax would narrow {array.dtype} data, because its x64 mode is off; call "
             "jax.config.update('jax_enable_x64', True), or cast the data first"
         )
-    if dtype.__name__.startswith("float6"):
+    if dtype.__name__.startswith("float6_"):
         raise TypeError(f"jax names the dtype {array.dtype}, but has no arrays of it on a CPU")
     # Where JAX copies, it does so in the background, and would see a later write to the source.
     if is_packed(array.dtype):
@@ -57,5 +57,5 @@ JAX = Framework(
     dtype_classes=("_ScalarMeta", "ExtendedDType"),
     name_of=lambda dtype: str(getattr(dtype, "dtype", dtype)),
     module="jax.numpy",
-    arrays=Arrays({"Array": _read}, _write),
+    arrays=Arrays({"ArrayImpl": _read}, _write),
 )

@@ -16,7 +16,7 @@ def _read(x: Any, may_copy: bool) -> Array:
     # `x[i] = value` gives `x` new memory and frees the old, so hold the old by a second handle.
     handle = x.__copy__()
     buffer = memoryview(handle)
-    if buffer.format not in ("bfloat16", "B") or buffer.itemsize == 1:
+    if buffer.itemsize != 2 or buffer.format in "hHe":  # Anything but bfloat16.
         return numpy.asarray(buffer)
     if buffer.c_contiguous:
         return ndarray(buffer.shape or (), parse("bfloat16"), buffer)

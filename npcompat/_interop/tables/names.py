@@ -3,7 +3,7 @@
 INTEGERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 REAL = f"{INTEGERS} float16 float32 float64"
 CORE = f"{REAL} complex64 complex128"
-_FLOAT8 = "float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz"
+FLOAT8 = "float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz"
 C_NAMES = {"half": "float16", "float": "float32", "double": "float64"}
 TORCH_NAMES = C_NAMES | {
     "short": "int16",

@@ -48,9 +48,9 @@ _IN_MESSAGE = "an onnx tensor keeps its data inside its message"
 
 def _parts(proto: Any) -> Iterator[tuple[str, object]]:
     """Yield the messages in a message, and a tensor for each dtype that an operator names."""
-    if type(proto).__name__ == "AttributeProto" and proto.name in _DTYPE_ATTRIBUTES:
-        if proto.i in _CODES:
-            yield ".i", sys.modules["onnx"].TensorProto(data_type=proto.i)
+    is_attribute = type(proto).__name__ == "AttributeProto"
+    if is_attribute and proto.name in _DTYPE_ATTRIBUTES and proto.i in _CODES:
+        yield ".i", sys.modules["onnx"].TensorProto(data_type=proto.i)
     for field, value in proto.ListFields():
         if hasattr(value, "ListFields"):
             yield f".{field.name}", value

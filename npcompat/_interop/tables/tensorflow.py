@@ -53,8 +53,8 @@ def _read(tensor: Any, may_copy: bool) -> Array:
     array = tensor.__array__()
     if type(array) is not ndarray:  # A 0-d tensor gives a scalar.
         return _read(sys.modules["tensorflow"].reshape(tensor, [1]), may_copy).reshape(())
-    if array.dtype.names:
-        TENSORFLOW.read(tensor.dtype).equivalent()  # Raises: it is quantised.
+    if array.dtype.kind != "f" and tensor.dtype.is_quantized:
+        TENSORFLOW.read(tensor.dtype).equivalent()  # Raises, and says why.
     if not may_copy:
         require_host(may_copy, "CPU" in tensor.backing_device)
         if array.dtype.hasobject:

@@ -29,15 +29,15 @@ def _reading(dtype: Any) -> tuple[DType, object]:
 
 def _read(tensor: Any, may_copy: bool) -> Array:
     dtype, integers = _readings.get(tensor.dtype) or _reading(tensor.dtype)
-    array: Array
     try:
-        array = tensor.numpy() if integers is None else tensor.view(integers).numpy().view(dtype)
+        array: Array = (
+            tensor.numpy() if integers is None else tensor.view(integers).numpy().view(dtype)
+        )
     except (RuntimeError, TypeError):
         # torch checks for gradients, lazy bits, devices and layouts faster than we could.
         tensor = _resolved(tensor, may_copy)
-        array = (
-            (tensor if integers is None else tensor.view(integers)).numpy(force=True).view(dtype)
-        )
+        bits = tensor if integers is None else tensor.view(integers)
+        array = bits.numpy(force=True).view(dtype)
     return array
 
 
