@@ -1,15 +1,17 @@
-"""Side-by-side timing, peak memory and Markdown tables, shared by every benchmark."""
+"""Side-by-side timing and peak memory, shared by every benchmark."""
 
 import platform
 import sys
 import timeit
 import tracemalloc
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy
+
+from conformance.tables import print_table as print_table
 
 
 @dataclass
@@ -59,12 +61,6 @@ def duration(seconds: float) -> str:
         if seconds >= scale:
             return f"{seconds / scale:.3g} {unit}"
     return f"{seconds * 1e9:.0f} ns"
-
-
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |")
-    print(flush=True)
 
 
 def print_machine() -> None:

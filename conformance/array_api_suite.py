@@ -22,6 +22,7 @@ from conformance.outcomes import (
     reason_for,
     run_pytest,
 )
+from conformance.tables import print_table
 
 # The sections of array_api_failures.toml that apply to each namespace.
 OURS = {"npcompat.array_api": ["operators"], "npcompat": ["operators", "functions"]}
@@ -119,9 +120,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     print(f"\nNumPy {numpy.__version__}, {options.max_examples} examples a test\n")
     heading = ["Namespace", "float64", "Passed", "Skipped", "Bad draws", "Failed", "Unexpected"]
-    rule = ["-" * 24, *("-" * len(title) for title in heading[1:])]
-    for cells in (heading, rule, *rows):
-        print("| {:24} | {:7} | {:>6} | {:>7} | {:>9} | {:>6} | {:>10} |".format(*cells))
+    print_table(heading, rows)
     return status
 
 

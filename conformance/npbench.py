@@ -21,7 +21,7 @@ from typing import Any
 
 import numpy
 
-from benchmarks.timing import print_table
+from conformance.tables import print_table
 
 KERNELS = Path(__file__).with_name("npbench_kernels.py")
 NPCOMPAT = ("-m", "npcompat")

@@ -32,8 +32,8 @@ from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, widened
 from npcompat._types import Array, Axes
 
 _ONES = numpy.ones(ROW, FLOAT32)
-# No four float32 factors can leave double's range.
-_FACTORS = 4
+# No four float32 factors can leave double's range, and four equal terms add up exactly.
+_SHORT_RUN = 4
 
 
 def as_they_are(*tiles: Array) -> Sequence[Array]:
@@ -143,7 +143,9 @@ def _fold_block(ufunc: Any, block: Array, in_double: bool = False) -> Array:
             return _in_one_call(ufunc, block)
         if inner == 1 and ufunc is not numpy.multiply:
             return _row_extremes(ufunc, block)
-    return _in_runs(ufunc, block, RUN, _fold_block)
+    # Down narrow columns NumPy is so slow that there is time for shorter runs, which round less.
+    is_narrow_sum = is_sum and 1 < inner < RUN
+    return _in_runs(ufunc, block, _SHORT_RUN if is_narrow_sum else RUN, _fold_block)
 
 
 def _in_one_call(ufunc: Any, block: Array, dtype: Any = None) -> Array:
@@ -163,7 +165,7 @@ def _long_product(block: Array) -> Array:
     """Each factor's rounding stays in a product, so all of a long one is made in double."""
     if block.shape[2] >= SHORT_ROW:
         return _in_one_call(numpy.multiply, block, FLOAT64)
-    return _in_runs(numpy.multiply, widened(block), _FACTORS, _in_one_call)
+    return _in_runs(numpy.multiply, widened(block), _SHORT_RUN, _in_one_call)
 
 
 def _in_runs(ufunc: Any, block: Array, run: int, finish: Callable[[Any, Array], Array]) -> Array:

@@ -1,30 +1,21 @@
 """The linear algebra in which the standard and NumPy disagree."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
+from array_api_compat.numpy import linalg as standard
 from numpy.typing import ArrayLike, NDArray
 
+from npcompat._narrow import narrow
 from npcompat._wrap import wrapped
 
 ComplexArray = NDArray[numpy.complexfloating[Any, Any]]
 
-_eig = wrapped(numpy.linalg.eig)
-_eigvals = wrapped(numpy.linalg.eigvals)
 _matrix_rank = wrapped(numpy.linalg.matrix_rank)
 _pinv = wrapped(numpy.linalg.pinv)
 
 
-class EigResult(NamedTuple):
-    eigenvalues: ComplexArray
-    eigenvectors: ComplexArray
-
-
-def _complex(array: NDArray[Any]) -> ComplexArray:
-    return array.astype(numpy.promote_types(array.dtype, numpy.complex64), copy=False)
-
-
-def eig(x: ArrayLike, /) -> EigResult:
+def eig(x: ArrayLike, /) -> Any:
     """Return the eigenvalues and right eigenvectors of square matrices, always complex.
 
     Examples
@@ -33,7 +24,7 @@ def eig(x: ArrayLike, /) -> EigResult:
     >>> xp.linalg.eig(xp.eye(2)).eigenvalues
     array([1.+0.j, 1.+0.j])
     """
-    return EigResult(*map(_complex, _eig(x)))
+    return narrow(standard.eig(x))
 
 
 def eigvals(x: ArrayLike, /) -> ComplexArray:
@@ -45,7 +36,8 @@ def eigvals(x: ArrayLike, /) -> ComplexArray:
     >>> xp.linalg.eigvals(xp.eye(2, dtype=xp.float32))
     array([1.+0.j, 1.+0.j], dtype=complex64)
     """
-    return _complex(_eigvals(x))
+    values: ComplexArray = narrow(standard.eigvals(x))
+    return values
 
 
 def _default_rtol(x: ArrayLike) -> float:

@@ -54,7 +54,7 @@ def test_long_reductions_agree_with_double(call, kind, layout, tmp_path):
 
 def test_a_constant_has_its_own_mean_and_no_spread():
     x = np.full((10**6, 2), 0.1)
-    assert_near(np.mean(x, axis=0), x[0])
+    assert (np.mean(x, axis=0) == 0.1).all()
     assert (np.std(x, axis=0) == 0).all() and np.std(x) == 0
 
 
