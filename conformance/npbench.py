@@ -1,11 +1,10 @@
 """Check NPBench's NumPy kernels, at the smallest preset, against NumPy itself.
 
 They run with only their imports changed, and unmodified under `npcompat run`, with float64 on and
-off. With --compare, the verdict of `npcompat compare` is set beside the error of their outputs.
+off.
 """
 
 import argparse
-import json
 import math
 import os
 import pickle
@@ -96,42 +95,10 @@ def describe_off(theirs: dict[str, Any], ours: Any) -> str:
     return "double" if doubles(ours) else "single"
 
 
-def compare_verdict(checkout: Path, name: str) -> dict[str, Any]:
-    command = [
-        sys.executable,
-        *NPCOMPAT,
-        "compare",
-        "--json",
-        KERNELS,
-        checkout,
-        "S",
-        "run",
-        "",
-        name,
-    ]
-    done = subprocess.run(list(map(str, command)), capture_output=True, stdin=subprocess.DEVNULL)
-    verdict: dict[str, Any] = json.loads(done.stdout)
-    return verdict
-
-
-def print_verdicts(checkout: Path, errors: dict[str, float]) -> None:
-    rows, matches = [], 0
-    for name, error in errors.items():
-        report = compare_verdict(checkout, name)
-        matches += (report["verdict"] == "agree") == (error <= RTOL)
-        first = report.get("first")
-        where = first and f"{Path(first['file']).name}:{first['line']}, {first['kind']}"
-        if report["verdict"] != "agree" or error > RTOL:
-            rows.append([name, f"{error:.1e}", report["verdict"], where or ""])
-    print_table(["Kernel", "Error of the outputs", "Verdict", "First departure"], rows)
-    print(f"compare agrees with the outputs on {matches} of {len(errors)} kernels")
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="python -m conformance.npbench", description=__doc__)
     parser.add_argument("checkout", type=Path, help="a checkout of github.com/spcl/npbench")
     parser.add_argument("--only", nargs="+", metavar="KERNEL", help="check these kernels alone")
-    parser.add_argument("--compare", action="store_true", help="also check `npcompat compare`")
     options = parser.parse_args(argv)
     checkout = options.checkout.resolve()
     names = kernel_names(checkout)
@@ -164,9 +131,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     for heading, column in columns.items():
         print(f"{heading}:", ", ".join(f"{n} {x}" for x, n in Counter(column.values()).items()))
-    if options.compare:
-        print()
-        print_verdicts(checkout, errors)
     # Without instrumentation, operators may bring double back.
     outcomes = {x for column in columns.values() for x in column.values()}
     is_right = outcomes <= {"identical", "single", "double"}

@@ -19,6 +19,9 @@ _Done = dict[int, Any]
 FLOAT32, FLOAT64 = numpy.dtype("float32"), numpy.dtype("float64")
 COMPLEX64, COMPLEX128 = numpy.dtype("complex64"), numpy.dtype("complex128")
 
+#: float32's epsilon, its largest number, and its smallest with full precision.
+EPSILON, LARGEST, SMALLEST = 2.0**-23, (2 - 2.0**-23) * 2.0**127, 2.0**-126
+
 # Keyed by the dtype's class: that covers both byte orders, and some dtypes have no hash.
 SINGLE_OF: dict[type, DType] = {type(FLOAT64): FLOAT32, type(COMPLEX128): COMPLEX64}
 DOUBLE_OF: dict[type, DType] = {type(FLOAT32): FLOAT64, type(COMPLEX64): COMPLEX128}

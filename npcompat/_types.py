@@ -18,3 +18,5 @@ Rule = Callable[[Call], Call]
 NUMPY_VALUES = (numpy.ndarray, numpy.generic)
 #: The arrays whose every operation is NumPy's own.
 PLAIN_ARRAYS = (numpy.ndarray, numpy.memmap)
+#: Python's numbers and NumPy's.
+NUMBERS = (int, float, complex, numpy.number, numpy.bool)

@@ -11,9 +11,8 @@ from npcompat._fast.thresholds import LARGE, LONGEST_TABLE, SMALL, TILE
 from npcompat._fast.tiles import Index, empty_result, fill, parts, spread_over
 from npcompat._narrow import FLOAT32, FLOAT64, SINGLE_OF, settle
 from npcompat._rules.parameters import Parameter, parameters
-from npcompat._types import Call
+from npcompat._types import NUMBERS, Call
 
-_NUMBERS = (numpy.number, numpy.bool, int, float, complex)
 # The argument that is worked through, then the short arrays that every tile needs whole.
 _ARRAYS: dict[str, tuple[str | int, ...]] = {"polyval": ("x", "p"), "interp": ("x", "xp", "fp")}
 
@@ -27,7 +26,7 @@ def _is_short(table: Any) -> bool:
     if type(table) is ndarray:
         return table.ndim == 1 and len(table) <= LONGEST_TABLE
     is_short = type(table) in (list, tuple) and len(table) <= LONGEST_TABLE
-    return is_short and all(isinstance(item, _NUMBERS) for item in table)
+    return is_short and all(isinstance(item, NUMBERS) for item in table)
 
 
 @FastPath
@@ -36,7 +35,7 @@ def in_tiles(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     array = source.get(args, kwargs)
     if type(array) is not ndarray or array.size <= LARGE or array.dtype.kind not in "biufc":
         return DECLINED
-    others = [x for x in (*args, *kwargs.values()) if not isinstance(x, (*_NUMBERS, type(None)))]
+    others = [x for x in (*args, *kwargs.values()) if not isinstance(x, (*NUMBERS, type(None)))]
     if len(others) != 1 + len(tables) or not all(_is_short(x.get(args, kwargs)) for x in tables):
         return DECLINED
 
@@ -65,8 +64,7 @@ def where(function: Call, condition: Any, x: Any, y: Any, /) -> Any:
         return settle(function(condition, x, y), (), {})
     operands = (condition, x, y)
     if not all(
-        (type(v) is ndarray and v.dtype.kind in "biufc") or isinstance(v, _NUMBERS)
-        for v in operands
+        (type(v) is ndarray and v.dtype.kind in "biufc") or isinstance(v, NUMBERS) for v in operands
     ):
         return DECLINED
     dtype = numpy.result_type(x, y)

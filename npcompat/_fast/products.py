@@ -8,7 +8,7 @@ import numpy
 from npcompat._fast.path import DECLINED, FastPath
 from npcompat._fast.summation import is_finite, total
 from npcompat._fast.thresholds import BAND, ROW, RUN, SMALL, TILE
-from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, rounded, widened
+from npcompat._narrow import DOUBLE_OF, FLOAT32, SINGLE_OF, SMALLEST, rounded, widened
 from npcompat._rules.products import is_long_sum, read_subscripts
 from npcompat._rules.thresholds import LONG_EINSUM, LONG_SUM
 from npcompat._strides import may_overlap_itself
@@ -18,7 +18,6 @@ from npcompat._types import PLAIN_ARRAYS, Array, Call
 _UP_TO_TWO = [(1, 1), (1, 2), (2, 1), (2, 2)]
 _AS_MATRICES = {"vecdot": _UP_TO_TWO[:3], "matvec": [(2, 1)], "vecmat": [(1, 2)]}
 _CONJUGATES = ("vdot", "vecdot", "vecmat")
-_SMALLEST = float(numpy.finfo(FLOAT32).smallest_normal)
 
 
 def _are_float32(*arrays: Any) -> bool:
@@ -46,7 +45,7 @@ def long_product(a: Array, b: Array) -> Any:
             result += products.sum(0, result.dtype) if group > 1 else products[0]
         sizes = abs(result)
     # Where even the largest sum is tiny, its terms may have underflowed.
-    if not is_finite(sizes) or sizes.max() < _SMALLEST * len(b):
+    if not is_finite(sizes) or sizes.max() < SMALLEST * len(b):
         return DECLINED
     return result.reshape(a.shape[:-1] + b.shape[1:])[()]
 

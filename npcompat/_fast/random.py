@@ -14,7 +14,7 @@ from npcompat._policy import allow_float64
 from npcompat._rules.parameters import Parameter, parameters, positional_names
 from npcompat._types import Call
 
-_NUMBERS = frozenset({int, float})
+_PYTHON_REALS = frozenset({int, float})
 _NOT_SETTINGS = ("self", "size", "dtype", "method", "out")
 
 
@@ -44,7 +44,7 @@ def independent_draws(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     shape = (count,) if type(count) is int else None if count is None else _shape(count)
     if shape is not None and math.prod(shape) <= TILE:
         return function(*args, **kwargs).astype(FLOAT32)
-    given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in _NUMBERS}
+    given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in _PYTHON_REALS}
     if count is None and not given:
         return function(*args, **kwargs)  # a Python float
     if not all(isinstance(value, (numpy.ndarray, numpy.generic)) for value in given.values()):

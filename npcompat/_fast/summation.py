@@ -9,10 +9,8 @@ import numpy
 from npcompat._fast.float_errors import FloatErrors
 from npcompat._fast.folding import as_they_are, fold, product_terms
 from npcompat._fast.layout import Layout, layout_of
-from npcompat._narrow import FLOAT32
+from npcompat._narrow import FLOAT32, LARGEST, SMALLEST
 from npcompat._types import Array, Axes
-
-_LARGEST, _SMALLEST = (float(getattr(numpy.finfo(FLOAT32), x)) for x in ("max", "smallest_normal"))
 
 
 def is_finite(values: Array) -> bool:
@@ -25,7 +23,7 @@ def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -
         results = fold(numpy.add, layout, terms, *views)
         # A term that underflowed is lost, which matters unless the sum is far larger.
         may_lose = terms is not as_they_are and errors.met("under")
-        if may_lose and any((abs(x) < _SMALLEST * layout.terms).any() for x in results):
+        if may_lose and any((abs(x) < SMALLEST * layout.terms).any() for x in results):
             return []
         if all(map(is_finite, results)) or _is_nan_only_by_input(layout, terms, views):
             return results
@@ -37,7 +35,7 @@ def _is_nan_only_by_input(layout: Layout, terms: Any, views: Sequence[Array]) ->
     if terms is not as_they_are or views[0].dtype is not FLOAT32:
         return False
     (sizes,) = fold(numpy.fmax, layout, lambda tile: [abs(tile)], *views)
-    return not (sizes > _LARGEST / layout.terms).any()
+    return not (sizes > LARGEST / layout.terms).any()
 
 
 def total(axes: Axes, *factors: Array) -> Array | None:

@@ -6,13 +6,11 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, widened
+from npcompat._narrow import FLOAT32, LARGEST, widened
 from npcompat._rules.general import in_double, stacked
 from npcompat._rules.literals import as_single, holds_single
 from npcompat._rules.parameters import parameters
 from npcompat._types import Call
-
-_LARGEST = float(numpy.finfo(FLOAT32).max)
 
 
 def _fitted_range(values: Any, bins: Any) -> tuple[float, float] | None:
@@ -22,11 +20,11 @@ def _fitted_range(values: Any, bins: Any) -> tuple[float, float] | None:
     low, high = float(values.min()), float(values.max())
     if low == high:
         low, high = low - 0.5, high + 0.5
-    needed = 2 * bins * float(numpy.spacing(numpy.float32(min(max(-low, high), _LARGEST / 2))))
+    needed = 2 * bins * float(numpy.spacing(numpy.float32(min(max(-low, high), LARGEST / 2))))
     if not high - low < needed:
         return None
     middle = (low + high) / 2
-    return max(middle - needed / 2, -_LARGEST), min(middle + needed / 2, _LARGEST)
+    return max(middle - needed / 2, -LARGEST), min(middle + needed / 2, LARGEST)
 
 
 def _estimated_bins(values: Any, estimator: str, weights: Any) -> int:

@@ -5,13 +5,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, FLOAT64, is_single, settle
+from npcompat._narrow import EPSILON, FLOAT32, FLOAT64, is_single, settle
 from npcompat._policy import allow_float64
 from npcompat._rules.general import ABSENT, as_dtype, converts, general, stacked
 from npcompat._rules.parameters import parameters
 from npcompat._types import Array, Call, Rule
 
-EPSILON = float(numpy.finfo(FLOAT32).eps)
 _BELOW_ONE = numpy.nextafter(numpy.float32(1), numpy.float32(0))
 # Probabilities whose sum is further than this from 1 are a mistake, however many there are.
 _MOST_DRIFT = 2e-3

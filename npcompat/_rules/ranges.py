@@ -4,11 +4,10 @@ from typing import Any
 
 import numpy
 
-from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, is_single, widened
+from npcompat._narrow import DOUBLE_OF, EPSILON, FLOAT32, FLOAT64, is_single, widened
 from npcompat._rules.general import as_dtype, converts, general, stacked
 from npcompat._types import Call, Rule
 
-_EPSILON = float(numpy.finfo(FLOAT32).eps)
 REAL_NUMBERS = (int, float, numpy.integer, numpy.float32)
 _RANGE_NAMES = ("start", "stop", "step", "dtype")
 
@@ -31,8 +30,7 @@ def ends_in_double(*names: str, then: Rule = general) -> Rule:
 def _intended_stop(start: Any, stop: Any, step: Any) -> float:
     """Keep the rounding of a single end or step from adding an element to a range."""
     blur = [
-        abs(float(x)) * _EPSILON if is_single(x) and float(x) % 1 else 0
-        for x in (start, stop, step)
+        abs(float(x)) * EPSILON if is_single(x) and float(x) % 1 else 0 for x in (start, stop, step)
     ]
     start, stop, step = float(start), float(stop), float(step)
     steps = (stop - start) / step if step else 0

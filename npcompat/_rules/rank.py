@@ -12,12 +12,12 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, FLOAT64, is_single, widened
+from npcompat._narrow import EPSILON, FLOAT64, is_single, widened
 from npcompat._rules.general import general, stacked
 from npcompat._rules.parameters import parameters
 from npcompat._types import Array, Call, Rule
 
-_SINGLE_EPSILON, _DOUBLE_EPSILON = (float(numpy.finfo(x).eps) for x in (FLOAT32, FLOAT64))
+_DOUBLE_EPSILON = float(numpy.finfo(FLOAT64).eps)
 
 
 def _lengths(matrix: Array, axis: int) -> Array:
@@ -38,7 +38,7 @@ def _without_noise(matrix: Array) -> Array:
     gram = scaled.mT.conj() @ scaled
     squares = numpy.linalg.eigvalsh(gram)
     # Rounding moves a matrix by at most eps/2 times its Frobenius norm.
-    noise = (2 * _SINGLE_EPSILON * math.sqrt(columns)) ** 2 * squares[..., -1:]
+    noise = (2 * EPSILON * math.sqrt(columns)) ** 2 * squares[..., -1:]
     is_noise = squares <= noise
     if not is_noise.any():
         return matrix
