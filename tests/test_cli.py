@@ -18,6 +18,7 @@ def test_info(capsys):
         (["run", "--package", "a/b", "main.py"], "not the name of a package"),
         (["run", "--float64=maybe", "main.py"], "invalid choice"),
         *((["compare", f"--rtol={x}", "main.py"], "positive number") for x in ("0", "nan", "x")),
+        (["compare", "--check", "x[0]", "main.py"], "must be a name"),
     ],
 )
 def test_bad_usage(arguments, message, capsys):
@@ -26,7 +27,7 @@ def test_bad_usage(arguments, message, capsys):
     assert message in capsys.readouterr().err
 
 
-def test_the_help_says_that_compare_runs_the_program_more_than_once(capsys):
+def test_the_help_of_compare_names_what_cannot_be_undone(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["compare", "--help"])
-    assert "more than once" in " ".join(capsys.readouterr().out.split())
+    assert "a request to a server" in " ".join(capsys.readouterr().out.split())

@@ -73,11 +73,11 @@ def _first(first: Data) -> list[str]:
     lines = [f"First at {_where(first)}", f"    {first['source']}"]
     lines += [f"    {first['detail']}"] * bool(first["detail"])
     error = f"relative error {_error(first)}; " * bool(first["detail"])
-    if not (origin := first["origin"]):
-        return [*lines, f"    {error}likely {first['kind']}"]
-    lines.append(f"    {error}likely {first['kind']}, because {first['cause']}")
-    if _where(origin) != _where(first):
-        lines.append(f"    at {_where(origin)}: {origin['source']}")
+    lines.append(f"    {error}likely {first['kind']}")
+    if origin := first["origin"]:
+        lines.append(f"    cause: {first['cause']}")
+        if _where(origin) != _where(first):
+            lines.append(f"    at {_where(origin)}: {origin['source']}")
     return lines
 
 
@@ -122,7 +122,7 @@ def _paragraphs(data: Data) -> Iterator[list[str]]:
         for policy in ("float64", "float32")
         if (cost := data[policy])
     ] + [
-        "Its own lines made no floats in the main process."
+        "Its own lines made no floats."
         if data["single_share"] is None
         else f"{data['single_share']:.0%} of the work ran in float32, by bytes of results."
     ] * (not data["failure"])

@@ -24,9 +24,11 @@ from npcompat._trial.isolation.journal import BUSY, Journal
 from npcompat._trial.isolation.mirror import SESSION_PREFIX, Mirror
 from npcompat._trial.isolation.storage import Unprotected, append, remove, rows
 from npcompat._trial.launching import START_SOURCE, Replay, drain, environment
-from npcompat._trial.records import Failure, Job, Line, NoVerdict, Outcome, Setup
+from npcompat._trial.records import WORKERS_LOG, Failure, Job, Line, NoVerdict, Outcome, Setup
 from npcompat._trial.trial import STREAMS, Trial
 
+# What libraries keep in these is put back like the rest, but is no answer.
+_CACHES = frozenset({".cache", ".config", ".matplotlib", "Caches"})
 _POLL_SECONDS = 0.1
 _STOPPED_BEFORE_HARM = "the run was stopped before it could harm a file"
 
@@ -68,6 +70,11 @@ class _Workspace:
         Path(folder, "start.py").write_text(START_SOURCE)
         self.mirror.create()
 
+    def _is_cache(self, path: str) -> bool:
+        real = self.mirror.outside(path)
+        is_libraries = not (self.mirror.is_in_roots(real) or _CACHES.isdisjoint(Path(real).parts))
+        return is_libraries or "__pycache__" in real
+
     def collect(self, trial: Trial, results: Path) -> bool:
         """Give `trial` its files, and put all back. Return whether it changed any outside."""
         try:
@@ -75,11 +82,13 @@ class _Workspace:
             inside, removed = self.mirror.changes()
             for number, path in enumerate([*outside, *inside]):
                 is_file = os.path.isfile(path) and not os.path.islink(path)
-                if is_file and "__pycache__" not in path and os.access(path, os.R_OK):
+                if is_file and not self._is_cache(path) and os.access(path, os.R_OK):
                     is_ours = number >= len(outside) and os.stat(path).st_nlink == 1
                     (os.rename if is_ours else shutil.copyfile)(path, results / str(number))
                     trial.files[self.mirror.outside(path)] = results / str(number)
-            trial.removed = sorted(map(self.mirror.outside, [*gone, *removed]))
+            trial.removed = sorted(
+                self.mirror.outside(x) for x in [*gone, *removed] if not self._is_cache(x)
+            )
         finally:
             self.journal.undo()
         self.mirror.reset([*inside, *removed])
@@ -222,7 +231,7 @@ class Lab:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=space.mirror.inside(os.getcwd()),
-            env=environment(space.mirror, space.boot),
+            env=environment(space.mirror, space.boot) | {WORKERS_LOG: str(results / "workers")},
             start_new_session=True,
         )
         readers = []
@@ -287,6 +296,7 @@ def _outcome(results: Path, status: int | None, mirror: Mirror) -> Outcome:
     elif status:
         outcome.failure = Failure(ending)
     outcome.histories = {x._replace(file=real(x.file)): y for x, y in outcome.histories.items()}
+    outcome.in_workers = [((real(x), y), *rest) for x, y, *rest in rows(str(results / "workers"))]
     outcome.printers = {x.replace(mirror.base, ""): line(y) for x, y in outcome.printers.items()}
     outcome.writers = {real(x): line(y) for x, y in outcome.writers.items()}
     outcome.figures = set(map(real, outcome.figures))

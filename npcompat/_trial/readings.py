@@ -22,7 +22,8 @@ def called_name(call: ast.Call) -> str | None:
 class Readings:
     """A module's names count whatever their scope, so one with two uses is no reading."""
 
-    def __init__(self, tree: ast.Module) -> None:
+    def __init__(self, tree: ast.Module, more_sources: tuple[str, ...] = ()) -> None:
+        self._sources = (*_SOURCES, *more_sources)
         self._imports: dict[str, str] = {}
         self._values: dict[str, list[ast.expr | None]] = {}
         assigned: dict[ast.AST, ast.expr | None] = {}
@@ -67,7 +68,7 @@ class Readings:
         pending = [root]
         while pending:
             match node := pending.pop():
-                case ast.Call() if self.meaning(node.func).startswith(_SOURCES):
+                case ast.Call() if self.meaning(node.func).startswith(self._sources):
                     yield True
                 case ast.Call(func=ast.Name(id=name)) if name in _FORMATTERS:
                     pending += [*node.args, *(x for x in node.keywords if x.arg != "file")]

@@ -10,6 +10,8 @@ from npcompat._types import Array
 
 #: A file and a line in it.
 Line = tuple[str, int]
+#: The environment variable that names the file in which worker processes count their work.
+WORKERS_LOG = "NPCOMPAT_TRIAL_WORKERS"
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Site(NamedTuple):
 class History:
     count: int = 0
     samples: list[Sample] = field(default_factory=list)
-    #: The bytes of single and of double floats in all the samples together.
+    #: The bytes of single and of double floats, with each sample standing for those it skipped.
     single: int = 0
     double: int = 0
 
@@ -118,12 +120,16 @@ class Outcome:
     instrumented: bool = True
     used_default_seed: bool = False
     histories: dict[Site, History] = field(default_factory=dict)
+    #: From other processes: a line, the bytes of single and double floats it made, and its runs.
+    in_workers: list[tuple[Line, int, int, int]] = field(default_factory=list)
     #: For each line of text that the main thread printed, the statement that first did so.
     printers: dict[str, Line] = field(default_factory=dict)
     #: For each file that it opened to write, the same.
     writers: dict[str, Line] = field(default_factory=dict)
     #: Files that hold a figure, which is compared by its data instead.
     figures: set[str] = field(default_factory=set)
+    #: The plotting calls whose axes are logarithmic.
+    logarithmic: set[str] = field(default_factory=set)
     had_workers: bool = False
     has_variables: bool = False
     #: Its first call of a function whose vectors have arbitrary signs.

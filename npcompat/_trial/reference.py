@@ -179,7 +179,9 @@ class Reference:
         if not (self.trial.outcome.has_variables and trial.outcome.has_variables):
             reference, trial = self._with(trial, "needs_variables")
             return reference._judge(trial, rtol)
-        judge.compare("its final variables", lambda run: run.variables)
+        checks = self._lab.checks
+        place = ", ".join(checks) or "its final variables"
+        judge.compare(place, lambda run: run.variables if checks else run.results(self.trial))
         if result.agrees and not result.compared:
             reasons = "".join(f"; not compared: {reason}" for reason in result.not_compared[:3])
             message = "the program prints, saves, plots and keeps no result that float64 repeats"

@@ -88,3 +88,8 @@ def holds_a_reading(line: Line) -> bool:
     node = source.statements.get(line[1])
     value = getattr(node, "value", None) or getattr(node, "test", None)
     return value is not None and source.readings.has_reading(value)
+
+
+def incidental_names(file: str) -> set[str]:
+    """Return the variables that differ between the policies on purpose, or by chance."""
+    return Readings(source_of(file).tree, ("numpy.finfo", "npcompat.finfo")).variables

@@ -1,12 +1,15 @@
 """A finished trial, and its answers."""
 
 import locale
+import operator
 import re
 import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy
 
 from npcompat._trial import sources, thresholds
 from npcompat._trial.answers import files
@@ -64,13 +67,15 @@ class Trial:
 
     @cached_property
     def work(self) -> dict[Line, Work]:
-        """For each statement of the main process, in the order in which they first ran."""
+        """For each statement, in the order in which they first ran; those of workers last."""
         found: dict[Line, Work] = {}
         for site, history in self.outcome.histories.items():
             single, double, runs = found.get(site[:2], Work())
-            times = history.count / max(len(history.samples), 1)
+            times = history.count / history.samples[-1].number if history.samples else 0
             single, double = single + times * history.single, double + times * history.double
             found[site[:2]] = Work(single, double, max(runs, history.count))
+        for line, *more in self.outcome.in_workers:
+            found[line] = Work(*map(operator.add, found.get(line, Work()), more))
         return found
 
     @property
@@ -111,7 +116,11 @@ class Trial:
     def _stored(self, name: str, prefix: str) -> Iterator[tuple[str, Answer]]:
         for part, leaf, line in stored(self._folder / name):
             line = line and (line[0].replace(self._base, ""), line[1])
-            yield prefix + part, self._answer(leaf, line)
+            is_logarithmic = part.partition(", argument")[0] in self.outcome.logarithmic
+            if is_logarithmic and isinstance(leaf, numpy.ndarray) and leaf.dtype.kind == "f":
+                yield prefix + part, Numbers(leaf, line, shares_scale=False)
+            else:
+                yield prefix + part, self._answer(leaf, line)
 
     @cached_property
     def emitted(self) -> dict[str, Answer]:
@@ -122,6 +131,12 @@ class Trial:
     @cached_property
     def variables(self) -> dict[str, Answer]:
         return dict(self._stored("variables", "variable "))
+
+    def results(self, reference: "Trial") -> dict[str, Answer]:
+        """Return the final variables, less those that hold clock readings, sizes or limits."""
+        files = {site.file for site in reference.outcome.histories}
+        idle = {f"variable {name}" for file in files for name in sources.incidental_names(file)}
+        return {k: x for k, x in self.variables.items() if k.partition(" in ")[0] not in idle}
 
     def file_answers(self, path: str, name: str) -> dict[str, Answer]:
         """Return the contents of the file at `path`, in parts whose names start with `name`."""

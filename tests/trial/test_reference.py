@@ -1,12 +1,16 @@
 """Which answers count as different. Each program gives many answers, as a run takes a while."""
 
+import importlib
+import inspect
 import math
+import multiprocessing
 import os
 from textwrap import dedent
 
 import pytest
 
 from npcompat._trial import NoVerdict, Reference, Setup
+from npcompat._trial.inside import emissions
 from tests.optional import require
 from tests.trial.labs import TIMES, lab_of
 
@@ -140,8 +144,39 @@ def test_plotted_answers(tmp_path):
     lines += ["line.set_ydata(V)", "plt.gca().add_patch(plt.Circle((V[0], 0)))"]
     bad, good = ([x.replace("V", f"({v})") for x in lines] for v in ("T - T[0] + 1", "x[:50]"))
     bad[2], bad[4] = "plt.title(f'{span}')", "plt.gca().add_patch(plt.Circle((span, 0)))"
+    bad += ["plt.figure().gca().semilogy([1e9, span + 1])"]
+    bad += ["plt.figure().gca().plot([1e9] * 9 + [span + 1]); plt.yscale('log')"]
+    good += ["plt.figure().gca().plot([1e9] * 9 + [span + 1])"]
     start = ["import matplotlib.pyplot as plt", "line, = plt.plot(x[:50])"]
-    assert differing_lines(tmp_path, [*start, *bad, *good, "plt.savefig('a.svg')"]) == set(bad)
+    assert differing_lines(tmp_path, [*start, *good, *bad, "plt.savefig('a.svg')"]) == set(bad)
+
+
+def test_matplotlib_has_each_method_that_is_watched():
+    require("matplotlib")
+    for module, classes in emissions._PLOTTING.items():
+        for name, methods in classes.items():
+            members = vars(getattr(importlib.import_module(module), name))
+            assert all(inspect.isfunction(members[x]) for x in methods or ["plot"]), name
+
+
+@pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+def test_the_work_of_workers_is_counted(tmp_path, method):
+    source = f"""
+        import multiprocessing, numpy as np
+        def work(n):
+            x = np.ones(n) / 3
+            np.save("x", x)
+        if __name__ == "__main__":
+            context = multiprocessing.get_context({method!r})
+            with context.Manager() as manager, context.Pool(1) as pool:
+                pool.map(work, manager.list([1000]))
+    """
+    with lab_of(tmp_path, source) as lab:
+        trial = lab.run(Setup(allow_float64=False))
+        assert not trial.failure, trial.output
+        assert [x.single for x in trial.work.values() if x.single] == [4000]
+        assert [os.path.basename(x) for x in trial.files] == ["x.npy"]
+        assert not trial.removed
 
 
 def test_lines_from_workers_have_no_order_but_count(tmp_path):
@@ -160,7 +195,7 @@ for k in range(3):
 @pytest.mark.parametrize(
     "rest",
     [
-        "gaps = np.diff(T)",
+        "gaps, n = np.diff(T), 1\neps = np.finfo(float).eps\nsize = T.nbytes",
         "import time\nt = time.time()\ngaps = np.diff(T)\nprint('Done in', time.time() - t)",
         "def go():\n    gaps = np.diff(T)\n    print('ok')\nif __name__ == '__main__':\n    go()",
         "gaps = np.diff(T)\nbig = np.zeros(5_000_000)\nprint('done')",

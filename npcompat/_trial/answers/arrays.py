@@ -53,7 +53,9 @@ def magnitudes(values: Array) -> Array:
 class Numbers:
     """An array. Its elements share one scale, the largest magnitude; a table has one per column."""
 
-    def __init__(self, array: Array, line: Line | None = None, step: float = 0) -> None:
+    def __init__(
+        self, array: Array, line: Line | None = None, step: float = 0, shares_scale: bool = True
+    ) -> None:
         self.array, self.line, self._step = array, line, step
         self.values = array.ravel()
         rows, columns = array.shape if array.ndim == 2 else (0, 1)
@@ -61,7 +63,7 @@ class Numbers:
             1 < columns <= thresholds.TABLE_COLUMNS
             and rows >= thresholds.TABLE_ROWS_PER_COLUMN * columns
         )
-        self._columns = columns if is_table else 1
+        self._columns = max(array.size, 1) if not shares_scale else columns if is_table else 1
 
     def summary(self) -> str:
         return self.describe(0) if not self.array.ndim else f"an array of shape {self.array.shape}"

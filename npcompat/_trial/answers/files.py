@@ -4,9 +4,6 @@ import importlib
 import io
 import json
 import pickle
-import tarfile
-import wave
-import zipfile
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -95,13 +92,13 @@ def _arrays(file: IO[bytes]) -> object:
 
 
 def _zip(file: IO[bytes]) -> object:
-    with zipfile.ZipFile(file) as archive:
+    with importlib.import_module("zipfile").ZipFile(file) as archive:
         members = [x for x in archive.namelist() if not x.startswith("docProps/")]  # only dates
         return {x.removesuffix(".npy"): _read(io.BytesIO(archive.read(x)), x) for x in members}
 
 
 def _tar(file: IO[bytes]) -> object:
-    with tarfile.open(fileobj=file) as archive:
+    with importlib.import_module("tarfile").open(fileobj=file) as archive:
         members = [(x.name, archive.extractfile(x)) for x in archive if x.isfile()]
         return {name: _read(io.BytesIO(x.read()), name) for name, x in members if x}
 
@@ -158,6 +155,8 @@ def _image(file: IO[bytes]) -> object:
 
 
 def _sound(file: IO[bytes]) -> object:
+    import wave
+
     with suppress(wave.Error), wave.open(file) as sound:
         dtype = {1: "u1", 2: "<i2", 4: "<i4"}[sound.getsampwidth()]
         return Pixels(numpy.frombuffer(sound.readframes(sound.getnframes()), dtype))

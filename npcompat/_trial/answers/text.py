@@ -150,6 +150,8 @@ class Text:
         for row, key in enumerate(zip(self._templates, self._printers, strict=True)):
             series.setdefault(key, []).append(row)
         for (template, _), rows in series.items():
+            if len(rows) < thresholds.SERIES_LENGTH and "[" not in template:
+                continue
             cells = self._heads[rows][:, None] + 1 + numpy.arange(template.count("\0"))
             if len(rows) >= thresholds.SERIES_LENGTH:
                 # In a log, a value that shrinks is read to its own digits; one that swings is not.

@@ -74,7 +74,8 @@ class _Run:
         watch_printing(sys.stdout, self.outcome)
         watch_printing(sys.stderr, self.outcome)
         watch_writing(self.outcome)
-        RECORDER.on_pass, VECTORS.are_aligned = self._check_loop, job.setup.aligns_vectors
+        RECORDER.main_process, RECORDER.on_pass = self._process, self._check_loop
+        VECTORS.are_aligned = job.setup.aligns_vectors
         if job.setup.skews_clocks:
             SKEW.begin()
         atexit.register(self._save)  # the first to be registered is the last to run

@@ -9,17 +9,19 @@ from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, TextIO
+from weakref import WeakKeyDictionary
 
 from npcompat._trial.answers.values import Store
 from npcompat._trial.inside.probes import own_line
 from npcompat._trial.records import Outcome
 from npcompat._types import Call
 
+_SCALES = ("set_xscale", "set_yscale")
 # The methods that are handed data, by module and class. None means all that the class defines.
 _PLOTTING: dict[str, dict[str, Sequence[str] | None]] = {
     "matplotlib.axes._axes": {"Axes": None},
     "matplotlib.axes._base": {
-        "_AxesBase": ["add_patch", "add_collection", "add_artist", "add_line"]
+        "_AxesBase": ["add_patch", "add_collection", "add_artist", "add_line", *_SCALES]
     },
     "mpl_toolkits.mplot3d.axes3d": {"Axes3D": None},
     "mpl_toolkits.mplot3d.art3d": {"Line3D": ["set_data_3d", "set_3d_properties"]},
@@ -73,6 +75,7 @@ class Plots:
     def __init__(self, store: Store, outcome: Outcome) -> None:
         self._store, self._outcome, self._process = store, outcome, os.getpid()
         self._calls: Counter[str] = Counter()
+        self._drawn: WeakKeyDictionary[object, list[str]] = WeakKeyDictionary()
         self._unpatched = dict(_PLOTTING)
 
     def find_spec(self, name: str, *rest: Any) -> ModuleSpec | None:
@@ -86,7 +89,7 @@ class Plots:
             def exec_module(module: ModuleType) -> None:
                 execute(module)
                 for owner, methods in classes.items():
-                    self._patch(getattr(module, owner), methods)
+                    self._patch(getattr(module, owner, object), methods)
 
             spec.loader.exec_module = exec_module
         return spec  # type: ignore[no-any-return]
@@ -104,15 +107,17 @@ class Plots:
             is_internal = caller.startswith(("matplotlib.", "mpl_toolkits."))
             if name == "__init__":
                 self._calls["animations"] += 1
+            elif name in _SCALES and "log" in str((args, kwargs)):
+                self._outcome.logarithmic.update(self._drawn.get(artist, ()))
             elif (
                 not is_internal or caller == "matplotlib.pyplot"
             ) and os.getpid() == self._process:
-                self._note(name, args, kwargs)
+                self._note(artist, name, args, kwargs)
             return method(artist, *args, **kwargs)
 
         return noted
 
-    def _note(self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+    def _note(self, artist: Any, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         if name in ("savefig", "save", "to_jshtml"):
             self._calls["animations"] -= name != "savefig"
             target = args[0] if args else kwargs.get("fname", kwargs.get("filename"))
@@ -125,6 +130,9 @@ class Plots:
         line = own_line()
         self._calls[call := f"{name}() at line {line[1] if line else '?'}"] += 1
         title = call + f", call {self._calls[call]}" * (self._calls[call] > 1)
+        self._drawn.setdefault(artist, []).append(title)
+        if hasattr(artist, "get_yscale") and "log" in artist.get_xscale() + artist.get_yscale():
+            self._outcome.logarithmic.add(title)
         for position, value in [*enumerate(args, 1), *kwargs.items()]:
             self._store.add(f"{title}, argument {position}", value, line)
 

@@ -62,7 +62,7 @@ def subtract(key: str, left: Any, right: Any) -> Any:
         largest = float(numpy.max(size))
         if not math.isfinite(largest):
             return result
-        if numpy.max(numpy.abs(result)) <= thresholds.CANCELLED * largest:
+        if 0 < numpy.max(numpy.abs(result)) <= thresholds.CANCELLED * largest:
             CANCELLED[0] = max(CANCELLED[0], largest)
             width = thresholds.JITTER_ARRAY_BITS if numpy.ndim(result) else 3
             moved = result + numpy.sign(result) * size * (_EPSILON * 2 ** (width - 1))

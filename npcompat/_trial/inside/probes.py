@@ -4,6 +4,7 @@ import functools
 import inspect
 import itertools
 import math
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -15,7 +16,8 @@ import numpy
 
 from npcompat._instrument import file_of, is_instrumented
 from npcompat._trial import thresholds
-from npcompat._trial.records import History, Line, Part, Sample, Site
+from npcompat._trial.isolation.storage import append
+from npcompat._trial.records import WORKERS_LOG, History, Line, Part, Sample, Site
 from npcompat._types import Array
 
 T = TypeVar("T")
@@ -54,14 +56,22 @@ class _Probe:
     def count(self) -> int:
         return int(repr(self._counter).removeprefix("count(")[:-1]) - 1
 
-    def add(self, parts: list[Part], passes: int = 0) -> None:
-        samples = self.history.samples
-        samples.append(Sample(_DUE[len(samples)], next(RECORDER.moments), parts, passes))
+    def add(self, parts: list[Part], passes: int = 0, single: int = 0, double: int = 0) -> None:
+        history = self.history
+        number = _DUE[len(history.samples)]
+        runs = number - history.samples[-1].number if history.samples else 1
+        history.samples.append(Sample(number, next(RECORDER.moments), parts, passes))
+        history.single += runs * single
+        history.double += runs * double
+        # A worker may be killed at any time, so it reports as it goes.
+        if os.getpid() != RECORDER.main_process and (log := os.environ.get(WORKERS_LOG)):
+            append(log, [(*self.site[:2], runs * single, runs * double, runs)])
 
 
 class Recorder(dict[str, _Probe]):
     def __init__(self) -> None:
         self.moments = itertools.count()
+        self.main_process: int | None = None
         #: Wall and CPU seconds that went into rewriting and sampling.
         self.overhead = [0.0, 0.0]
         self.compiling_since: tuple[float, float] | None = None
@@ -121,18 +131,15 @@ def passing(key: str, value: T) -> T:
 def sample(key: str, *values: object) -> None:
     start = _wall_clock(), _cpu_clock()
     probe = RECORDER[key]
-    history, parts = probe.history, []
-    is_thorough = len(history.samples) < 2 or len(history.samples) % 4 == 0
+    taken, parts, single, double = len(probe.history.samples), [], 0, 0
     with numpy.errstate(all="ignore"):
         for array, length in itertools.islice(_arrays(values, 3), thresholds.SAMPLE_PARTS):
-            parts.append(_summary(array, length, is_thorough))
+            parts.append(_summary(array, length, is_thorough=taken < 2 or taken % 4 == 0))
             if array.dtype.kind in "fc":
                 size = array.itemsize * (length or _stored_elements(array))
-                if array.real.itemsize > 4:
-                    history.double += size
-                else:
-                    history.single += size
-    probe.add(parts)
+                is_double = array.real.itemsize > 4
+                single, double = single + size * (not is_double), double + size * is_double
+    probe.add(parts, 0, single, double)
     RECORDER.charge(*start)
 
 

@@ -26,7 +26,7 @@ _OPEN_THROUGH_PYTHON = frozenset(
 )
 _OPEN_DIRECTLY = ("scipy.io._fast_matrix_market", "_dbm", "_gdbm", "_tkinter")
 # Commands with which libraries ask about the machine.
-_QUERIES = frozenset({"fc-list", "lscpu", "uname", "sysctl", "nproc", "ldconfig"})
+_QUERIES = frozenset({"fc-match", "fc-list", "lscpu", "uname", "sysctl", "nproc", "ldconfig"})
 _SQLITE_ATTACH, _SQLITE_SUFFIXES = 24, ("", "-journal", "-wal", "-shm")
 
 
@@ -45,7 +45,7 @@ class Guard:
             "os.rename": self._rename,
             "os.link": self._link,
             "os.symlink": lambda target, path, at: self._entry(path, at),
-            "os.truncate": lambda path, length: self._contents(path),
+            "os.truncate": lambda path, length: self._open(path, None, os.O_TRUNC),
             "os.chmod": lambda path, mode, at: self._contents(path, at),
             "os.chown": lambda path, user, group, at: self._contents(path, at),
             "os.utime": lambda path, times, exact, at: self._contents(path, at),

@@ -19,6 +19,9 @@ class Journal:
         self._log = os.path.join(self._folder, "index")
         # Beside the session's folder, where other sessions look too.
         self._claims = os.path.dirname(os.path.dirname(folder))
+        # The paths at which there was nothing, as far as the log has been read.
+        self._new: set[str] = set()
+        self._read = 0
 
     def _claim_of(self, path: str) -> str:
         name = os.fsencode(path)
@@ -30,8 +33,21 @@ class Journal:
             return os.fsdecode(file.read())
         return None
 
+    def _is_in_new_folder(self, path: str) -> bool:
+        self._new.update(row["path"] for row in self._unread_rows() if "mode" not in row)
+        while (above := os.path.dirname(path)) != path and above not in self._new:
+            path = above
+        return above in self._new
+
+    def _unread_rows(self) -> list[dict[str, Any]]:
+        found = rows(self._log, self._read)
+        self._read = os.path.getsize(self._log) if found else self._read
+        return found
+
     def save(self, path: str, whole_tree: bool = False) -> None:
         """Record the entry at `path`, or that there is none. The caller holds the trial's lock."""
+        if self._is_in_new_folder(path):
+            return  # it goes with the folder
         try:
             if (holder := self._holder(path)) != self._folder:
                 if holder and not os.path.exists(holder):

@@ -113,7 +113,12 @@ class Mirror:
 
     def _place(self, folder: str, real: str) -> list[str]:
         """Fill `folder` with links for the entries of `real`, and return their names."""
-        names = [name for name in os.listdir(real) if not name.startswith(SESSION_PREFIX)]
+        try:
+            names = [name for name in os.listdir(real) if not name.startswith(SESSION_PREFIX)]
+        except PermissionError:  # as /home may be, on the way to the program's folders
+            below = [os.path.relpath(x, real) for x in self.roots if is_within(x, real)]
+            if not (names := list({x.split(os.sep)[0] for x in below} - {"."})):
+                raise
         for name in names:
             self._link(os.path.join(folder, name), os.path.join(real, name))
         return [os.path.join(folder, name) for name in names]

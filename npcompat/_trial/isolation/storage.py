@@ -20,11 +20,12 @@ def append(log: str, items: Iterable[object]) -> None:
         file.write("".join(json.dumps(item) + "\n" for item in items))
 
 
-def rows(log: str) -> list[Any]:
+def rows(log: str, start: int = 0) -> list[Any]:
     """Return what was appended to `log`, less a last row that a kill has cut short."""
     if not os.path.exists(log):
         return []
     with open(log, encoding="ascii") as file:
+        file.seek(start)
         return [json.loads(line) for line in file if line.endswith("\n")]
 
 
