@@ -72,7 +72,7 @@ def gives_bytes(function: Call) -> Call:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         result = function(*args, **kwargs)
-        source = (
+        source: Any = (
             args[0] if isinstance(function, type) and args else getattr(function, "__self__", None)
         )
         source = source.obj if type(source) is memoryview else source
@@ -150,7 +150,7 @@ def notes_address(array: Any, interface: Any) -> Any:
     """For `x.ctypes`: remember whose memory the address is, for as long as that lives."""
     if issubclass(type(array), ndarray) and is_single(array):
         base = array.base
-        _single_addresses[interface.data] = base if is_single(base) else array  # type: ignore[assignment]
+        _single_addresses[interface.data] = base if is_single(base) else array
     return interface
 
 
