@@ -4,7 +4,6 @@ import numpy
 import pytest
 
 import npcompat as np
-from npcompat._rules.identifiers import PrecisionWarning
 
 pytestmark = [pytest.mark.usefixtures("off"), pytest.mark.filterwarnings("error")]
 rng = numpy.random.default_rng(0)
@@ -46,10 +45,10 @@ def text(column):
 @pytest.mark.parametrize("name", IDENTIFIERS)
 def test_identifiers_warn_and_the_column_and_remedy_are_named(name):
     values = numpy.array(IDENTIFIERS[name], float).tolist()
-    with pytest.warns(PrecisionWarning, match="int64") as caught:
+    with pytest.warns(np.PrecisionWarning, match="int64") as caught:
         np.array(values)
     assert [warning.filename for warning in caught] == [__file__]
-    with pytest.warns(PrecisionWarning, match="column 1,"):
+    with pytest.warns(np.PrecisionWarning, match="column 1,"):
         assert np.loadtxt(text(values), delimiter=",").dtype == "float32"
 
 
@@ -85,7 +84,7 @@ def test_measurements_are_quiet(name):
     ],
 )
 def test_each_way_in_warns(call, place):
-    with pytest.warns(PrecisionWarning, match=place):
+    with pytest.warns(np.PrecisionWarning, match=place):
         eval(f"np.{call}", {"np": np, "text": text, "t": [1.7e9, 1.7e9 + 30, 1.7e9 + 60]})
 
 
