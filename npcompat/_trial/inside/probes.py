@@ -95,6 +95,9 @@ class Recorder(dict[str, _Probe]):
 class _Gates:
     """Reading a site's key from this object counts an execution, and says whether it is due."""
 
+    def __reduce__(self) -> str:
+        return "GATES"  # for a function that is pickled with its globals
+
     def __getattr__(self, key: str) -> bool:
         if key.startswith("__"):
             raise AttributeError(key)
@@ -104,12 +107,15 @@ class _Gates:
 
 
 RECORDER, GATES = Recorder(), _Gates()
+#: The global by which a module knows the gates. Any other way there takes twice as long.
+GATES_NAME = "__npcompat_gates__"
 
 
 # What rewritten code calls
 
 
 def loaded() -> None:
+    sys._getframe(1).f_globals[GATES_NAME] = GATES
     if since := RECORDER.compiling_since:
         RECORDER.compiling_since = None
         RECORDER.charge(*since)

@@ -9,7 +9,7 @@ from typing import Any
 
 from npcompat._instrument import reference
 from npcompat._trial.inside.arbitrary import ALLOCATORS, DECOMPOSITIONS
-from npcompat._trial.inside.probes import RECORDER, key_of
+from npcompat._trial.inside.probes import GATES_NAME, RECORDER, key_of
 from npcompat._trial.isolation.mirror import Mirror
 from npcompat._trial.readings import Readings, called_name
 from npcompat._trial.records import Site
@@ -141,7 +141,7 @@ class _Sampler:
         return key_of(Site(self._filename, statement.lineno, statement.col_offset, role))
 
     def _gate(self, model: ast.stmt, key: str, name: str, *values: Any) -> ast.stmt:
-        is_due = ast.Attribute(_helper("probes.GATES"), key, ast.Load())
+        is_due = ast.Attribute(ast.Name(GATES_NAME, ast.Load()), key, ast.Load())
         return _at(ast.If(is_due, [ast.Expr(_call(name, key, *values))], []), model)
 
     def add_to(self, node: ast.AST, loop: str | None) -> None:
