@@ -60,6 +60,21 @@ class _Mirror(ModuleType):
                 getattr(self, key)
         return names
 
+    @property
+    def __all__(self) -> list[str]:
+        names, frame = _names_so_far(self), sys._getframe(1)
+        listed: list[str] = names["__all__"]
+        # array-api-compat clones NumPy by `exec(f"from {np.__name__} import *")`. Instrumented,
+        # it would load ml_dtypes for names that it never asked for.
+        is_built = frame.f_code.co_filename == "<string>"
+        if is_built and frame.f_back and is_instrumented(frame.f_back.f_code):
+            return [key for key in listed if names["_own"].get(key) != "ml_dtypes"]
+        return listed
+
+    @__all__.setter
+    def __all__(self, listed: list[str]) -> None:
+        _names_so_far(self)["__all__"] = listed
+
     def __dir__(self) -> list[str]:
         names = _names_so_far(self)
         # Instrumented code has asked for NumPy, and would load what it found listed here.

@@ -22,3 +22,10 @@ def test_numpys_function_is_the_one_that_the_program_names(allowed, test):
 
 def test_dir_lists_numpys_names_alone():
     assert {*execute("import numpy\nnames = dir(numpy)")["names"]} <= {*dir(numpy)}
+
+
+def test_a_clone_of_the_namespace_does_not_load_the_extended_types():
+    clone = execute("import numpy\nclone = {}\nexec(f'from {numpy.__name__} import *', clone)")[
+        "clone"
+    ]
+    assert "zeros" in clone and "bfloat16" not in clone
