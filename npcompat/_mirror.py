@@ -66,6 +66,8 @@ class _Mirror(ModuleType):
         listed: list[str] = names["__all__"]
         # array-api-compat clones NumPy by `exec(f"from {np.__name__} import *")`. Instrumented,
         # it would load ml_dtypes for names that it never asked for.
+        while frame.f_back and frame.f_code.co_filename.startswith("<frozen importlib"):
+            frame = frame.f_back
         is_built = frame.f_code.co_filename == "<string>"
         if is_built and frame.f_back and is_instrumented(frame.f_back.f_code):
             return [key for key in listed if names["_own"].get(key) != "ml_dtypes"]

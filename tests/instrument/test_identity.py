@@ -1,7 +1,7 @@
 import numpy
 import pytest
 
-from tests.instrument.programs import execute
+from tests.instrument.programs import execute, npcompat, output, write
 
 IMPORTS = "import numpy, numpy as np, numpy.linalg as la\nfrom numpy import power, add as plus\n"
 
@@ -24,8 +24,11 @@ def test_dir_lists_numpys_names_alone():
     assert {*execute("import numpy\nnames = dir(numpy)")["names"]} <= {*dir(numpy)}
 
 
-def test_a_clone_of_the_namespace_does_not_load_the_extended_types():
-    clone = execute("import numpy\nclone = {}\nexec(f'from {numpy.__name__} import *', clone)")[
-        "clone"
-    ]
-    assert "zeros" in clone and "bfloat16" not in clone
+def test_a_clone_of_the_namespace_does_not_load_the_extended_types(tmp_path):
+    source = """
+        import sys, numpy
+        exec(f"from {numpy.__name__} import *", clone := {})
+        print("zeros" in clone, "ml_dtypes" in sys.modules)
+    """
+    write(tmp_path, {"main.py": source})
+    assert output(npcompat(tmp_path, "run", "main.py")) == ["True", "False"]
