@@ -9,7 +9,7 @@ from npcompat._names import is_patch, our_name
 from npcompat._rules.general import general
 from npcompat._standard import EXTENSIONS
 from npcompat._types import Call, Rule
-from npcompat._wrap import table
+from npcompat._wrap import dtype_argument, table
 from npcompat._wrap.function import Function, Indexer, Operation, Referable
 from npcompat._wrap.saving import GUARDS
 
@@ -72,14 +72,18 @@ def _wrapper(entry: Entry) -> Any:
     original, module, name, rule = entry
     extend = EXTENSIONS.get(f"{module}.{name}") or GUARDS.get(f"{module}.{name}")
     on = original if extend is None else extend(original)
-    if rule is None and on is original:
+    creates = name in dtype_argument.POSITIONS
+    if rule is None and on is original and not creates:
         return original
     module = our_name(module)
     if not callable(original):
         return Indexer(original, _applied(rule, original.__getitem__), module, name)
     if not hasattr(original, "outer"):
         kind = Referable if type(original).__weakrefoffset__ else Function
-        return kind(original, on, _applied(rule, on), module, name)
+        function = kind(original, on, _applied(rule, on), module, name)
+        if creates:
+            dtype_argument.take_foreign_dtypes(function)
+        return function
 
     operation = Operation(original, on, _applied(rule, on), module, name)
     for attribute in dir(original):
