@@ -41,7 +41,10 @@ class Launcher:
             named = [f"-p{plugin}" for plugin in given.plugins or () if isinstance(plugin, str)]
             launch = ["-P", "-m", "pytest", *named]
             environment["PYTHONPATH"] = os.pathsep.join(self._path)
-        return [sys.executable, *launch, f"--float64-job={job.folder}", *arguments], environment
+        ours = [f"--float64-job={job.folder}"]
+        if isinstance(seed := self._config.getoption("randomly_seed", None), int):
+            ours.append(f"--randomly-seed={seed}")  # so that both policies get the same numbers
+        return [sys.executable, *launch, *ours, *arguments], environment
 
     def events(self, job: Job) -> Iterator[tuple[str, dict[str, Any]]]:
         """Run the job, and yield each event. The last is `exited`, with the process's status."""

@@ -53,7 +53,10 @@ class Plugin:
         if not self._policy:
             folder = session.enter_context(tempfile.TemporaryDirectory(prefix="npcompat-"))
             witness = Witness(folder, session.enter_context(pytest.MonkeyPatch.context()))
-            parts += [Consulting(witness), Triage(config, settings, self._sources, job)]
+            parts.append(Consulting(witness))
+            # A debugger should find each test as it was when it failed.
+            if not getattr(options, "usepdb", False):
+                parts.append(Triage(config, settings, self._sources, job))
             if job:
                 parts.append(Stalls(job, settings.patience, session))
         for part in parts:

@@ -68,7 +68,9 @@ class Recompiler:
 
     def _recompile(self, module: ModuleType) -> None:
         names = vars(module)
-        source, rewriter = Path(file := names["__file__"]).read_bytes(), Rewriter(names)
+        if not Path(file := names["__file__"]).is_file():  # it may be in an archive
+            return
+        source, rewriter = Path(file).read_bytes(), Rewriter(names)
 
         def edit(tree: ast.Module) -> None:
             rewriter.rewrite(tree, uses_numba=b"numba" in source)
@@ -79,7 +81,7 @@ class Recompiler:
         with warnings.catch_warnings(action="ignore"):
             try:
                 code = recompile(module, edit) or _compiled(module, source, edit)
-            except (SyntaxError, RecursionError):  # our blocks have nested it too deeply
+            except (SyntaxError, RecursionError):  # our blocks may nest it too deeply
                 return
         if code is None or not rewriter.sites:
             return

@@ -61,7 +61,7 @@ class Stalls:
         limit = self._patience + STALL_FACTOR * seconds_on
         if hasattr(node.config, "workerinput"):  # another test may have waited for an import
             limit += self._job.overhead
-        message = f"stopped after {limit:.3g} s ({seconds_on:.2f} s with float64 on)"
+        message = f"stopped after {limit:.3g} s ({seconds_on:.2g} s with float64 on)"
         with self._watch:
             # A thread that `threading` does not list, since tests may count those.
             self._watch.enter_context(ended := _thread.allocate_lock())

@@ -35,8 +35,7 @@ class Triage:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None]:
-        # A debugger should find the test as it was when it failed.
-        if POLICY in item.stash and not item.config.getoption("usepdb", False):
+        if POLICY in item.stash:
             if isinstance(item, pytest.Function):
                 self._recompiler.prepare(item.module)
             elif isinstance(item, pytest.DoctestItem):
