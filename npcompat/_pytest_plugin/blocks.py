@@ -44,6 +44,8 @@ def _ends_with_call(statement: ast.stmt, helper: CodeType, frame: FrameType) -> 
         return False
     if hasattr(builtins, ast.unparse(call.func)):  # such as `list(map(...))`
         return False
+    if isinstance(statement, ast.Assign) and helper.co_name.startswith("__"):
+        return False  # what `__init__` returns is not what the call does
     inner = [x for x in ast.walk(call) if isinstance(x, ast.Call) and x is not call]
     return not any(called_name(x, frame.f_globals) == helper.co_name for x in inner)
 
@@ -64,6 +66,9 @@ class Block:
         self._origins: dict[str, Any] = outermost._origins if outermost else {}
         self._first: BaseException | None = None
         self._finding: Finding | None = None
+        self._result: object = None
+        #: The result of the helper whose failure was last put off.
+        self.recovered: object = None
 
     def note(self, key: Span, value: T) -> T:
         self._values[key] = value
@@ -77,7 +82,7 @@ class Block:
         return self.note(key, value)
 
     def returned(self, site: int, value: T) -> T:
-        frame, statement = sys._getframe(1), self._sites[site]
+        frame, statement, self._result = sys._getframe(1), self._sites[site], value
         if numpy.isscalar(value) and isinstance(statement, ast.Return):
             reading = Reading(self._values, frame.f_globals, self._origins)
             self._shared.returned = value, frame.f_back, reading, statement.value
@@ -106,6 +111,7 @@ class Block:
         finding = self._judged(error, self._sites[site], sys._getframe(1))
         if finding is None:
             return False
+        self.recovered = getattr(getattr(error, "float64_checked", None), "result", None)
         error.float64_checked = Checked(finding, error.__traceback__)
         if finding.kind not in MILD:
             return False
@@ -116,12 +122,17 @@ class Block:
 
     def _judged(self, error: Any, statement: ast.stmt, frame: FrameType) -> Finding | None:
         _, *callees = (entry.tb_frame for entry in entries(error.__traceback__))
-        helpers = [x for x in callees if self._sources.is_test_code(x.f_globals)]
+        helpers = [x for x in callees if self._sources.is_test_frame(x)]
         if checked := getattr(error, "float64_checked", None):
             if checked.traceback is error.__traceback__:  # from the block of a `with`
                 return checked.finding  # type: ignore[no-any-return]
             if helpers and _ends_with_call(statement, helpers[0].f_code, frame):
-                return finding_of(error, error.__traceback__.tb_next, self._sources)
+                found = finding_of(error, error.__traceback__.tb_next, self._sources)
+                # Where a shared helper failed says little; where the test called it says more.
+                is_shared = helpers[0].f_globals is not frame.f_globals
+                if is_shared and found.kind in ("wrong", *MILD):
+                    return found.at(frame.f_code.co_filename, statement.lineno)
+                return found
         if helpers or checked:
             return None
         try:
@@ -146,7 +157,7 @@ class Block:
         finding: Any = self._finding
         if error is not None and not is_skip(error):
             finding = gravest([finding, finding_of(error, traceback, self._sources)])
-        first.float64_checked = Checked(finding, first.float64_checked.traceback)
+        first.float64_checked = Checked(finding, first.float64_checked.traceback, self._result)
         if self._is_property and finding.kind in MILD:
             # Hypothesis would stop at this example, so the failure waits until it has tried all.
             self._shared.held.append(first)

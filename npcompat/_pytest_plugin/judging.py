@@ -23,6 +23,8 @@ class Checked:
 
     finding: Finding
     traceback: TracebackType
+    #: What the outermost of them would have returned.
+    result: object = None
 
 
 def is_skip(error: BaseException) -> bool:
@@ -51,7 +53,7 @@ def finding_of(error: BaseException, start: TracebackType | None, sources: Sourc
         found: Any = gravest(finding_of(x, x.__traceback__, sources) for x in error.exceptions)
         return cut_short(found, "the test")
     culprit = sources.culprit(error.__traceback__)
-    is_from_tests = culprit is None or sources.is_test_code(culprit.tb_frame.f_globals)
+    is_from_tests = culprit is None or sources.is_test_frame(culprit.tb_frame)
     if isinstance(error, Stalled):
         finding = Finding("stalls", str(error))
     elif isinstance(error, AssertionError | pytest.fail.Exception) and is_from_tests:

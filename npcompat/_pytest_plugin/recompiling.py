@@ -50,30 +50,33 @@ class Recompiler:
         self._config, self._shared = config, shared
         self._seen: set[str] = set()
 
-    def prepare(self, module: ModuleType | None) -> None:
+    def prepare(self, module: ModuleType | None, lends_assertion: bool = False) -> None:
         """Recompile a module of tests, and the modules of helpers that it uses."""
         if module is None or module.__name__ in self._seen:
             return
-        self._seen.add(module.__name__)
-        if not self._shared.sources.is_test_code(names := vars(module)):
+        names, sources = vars(module), self._shared.sources
+        is_test_code = sources.is_test_code(names)
+        if not (is_test_code or (lends_assertion and sources.add_lender(names))):
             return
-        self._recompile(module)
-        for value in list(names.values()):
+        self._seen.add(module.__name__)
+        self._recompile(module, only_checks=not is_test_code)
+        for name, value in list(names.items()) if is_test_code else ():
             # By type alone, so that no lazy object is woken.
             if issubclass(type(value), ModuleType):
                 self.prepare(value)
             elif issubclass(type(value), FunctionType | type):
                 for owner in getattr(value, "__mro__", [value]):
-                    self.prepare(sys.modules.get(str(owner.__module__)))
+                    self.prepare(sys.modules.get(str(owner.__module__)), "assert_" in name)
 
-    def _recompile(self, module: ModuleType) -> None:
+    def _recompile(self, module: ModuleType, only_checks: bool) -> None:
         names = vars(module)
         if not Path(file := names["__file__"]).is_file():  # it may be in an archive
             return
         source, rewriter = Path(file).read_bytes(), Rewriter(names)
 
         def edit(tree: ast.Module) -> None:
-            rewriter.rewrite(tree, uses_numba=b"numba" in source)
+            # numba cannot compile a `Block`.
+            rewriter.rewrite(tree, only_checks=only_checks or b"numba" in source)
             if "@pytest_ar" in names:
                 _Explainer(file, self._config, source).run(tree)
 

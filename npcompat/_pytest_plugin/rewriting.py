@@ -20,13 +20,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from npcompat._pytest_plugin.sources import CHECKS
 from npcompat._pytest_plugin.vocabulary import called_name, is_known, literal, span, subject
 
 # No source can spell these names.
 FACTORY, BLOCK = "@npcompat", "@block"
 
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef
-_CHECKS = re.compile("assert|check|test|verify")
 _CATCHES_FAILURES = re.compile(r"AssertionError|failureException|\b(Base)?Exception\b")
 # Such a context manager skips its own check when an exception passes.
 _IS_A_CHECK = re.compile("raises|assert", re.IGNORECASE)
@@ -110,31 +110,35 @@ class Rewriter:
         self._names = names
         #: The statements as they were written. The new code refers to them by number.
         self.sites: list[ast.stmt] = []
+        self._asserting: set[str] = set()
         # Of the function that is being rewritten.
         self._traced: set[ast.stmt] = set()
         self._checks = False
 
-    def rewrite(self, tree: ast.Module, uses_numba: bool) -> None:
-        # A generator cannot put a failure off until its end, and numba cannot compile a `Block`.
+    def rewrite(self, tree: ast.Module, only_checks: bool) -> None:
+        """`only_checks` leaves out the functions whose names do not say that they are checks."""
+        # A generator cannot put a failure off until its end.
         functions = [
             node
             for node in ast.walk(tree)
             if isinstance(node, _Definition)
             and not _holds(node, ast.Yield | ast.YieldFrom)
-            and (_CHECKS.search(node.name) or not uses_numba)
+            and (CHECKS.search(node.name) or not only_checks)
         ]
         # Other functions are left as they are, and as fast.
-        asserting = {x.name for x in functions if any(map(self._is_assertion, _own_nodes(x)))}
+        self._asserting = {x.name for x in functions if any(map(self._is_assertion, _own_nodes(x)))}
         asked = {
             x for node in filter(self._is_assertion, ast.walk(tree)) for x in self._calls(node)
         }
         for function in functions:
-            names = {function.name, *self._calls(function)}
-            self._checks = bool(names & asserting or _CHECKS.search(" ".join(names)))
+            self._checks = self._may_check({function.name, *self._calls(function)})
             self._checks |= _holds(function, ast.Starred)  # as a decorator's wrapper does
             if self._checks or function.name in asked:
                 self._function(function, is_asked=function.name in asked)
         ast.fix_missing_locations(tree)
+
+    def _may_check(self, functions: set[str]) -> bool:
+        return bool(functions & self._asserting or CHECKS.search(" ".join(functions)))
 
     def _calls(self, node: ast.AST) -> set[str]:
         return {called_name(x, self._names) for x in _own_nodes(node) if isinstance(x, ast.Call)}
@@ -208,7 +212,13 @@ class Rewriter:
                 site = self._site(node)
                 if self._is_assertion(node):
                     notes.note_arguments(call)
+                if isinstance(node, ast.Return):
+                    node.value = notes.call("returned", site, call)
                 return [self._guarded(node, site, depth)]
+            case ast.Return(ast.expr() as value) if self._checks:
+                node.value = notes.call("returned", self._site(node), value)
+            case ast.Assign(value=ast.Call()) if self._may_check(self._calls(node)):
+                return [self._guarded(node, self._site(node), depth)]
             case ast.With() | ast.AsyncWith():
                 return [self._with(node, depth)]
             case ast.If() | ast.For() | ast.AsyncFor() | ast.While() | ast.Try() | ast.Match():
@@ -239,7 +249,13 @@ class Rewriter:
 
     def _guarded(self, node: ast.stmt, site: int, depth: int) -> ast.stmt:
         template = f"try: ...\nexcept AssertionError:\n if not block.defers({site}): raise\n"
-        template += " return\n" * isinstance(node, ast.Return) + "finally: block.forget()"
-        guard: ast.Try = _parsed(template, node, depth)
+        # A helper that has run to its end has a result, though it raised.
+        if isinstance(node, ast.Return):
+            template += f" return block.returned({site}, block.recovered)\n"
+        elif isinstance(node, ast.Assign):
+            template += " _ = block.recovered\n"
+        guard: Any = _parsed(template + "finally: block.forget()", node, depth)
+        if isinstance(node, ast.Assign):
+            guard.handlers[0].body[-1].targets = copy.deepcopy(node.targets)
         guard.body = [node]
-        return guard
+        return guard  # type: ignore[no-any-return]

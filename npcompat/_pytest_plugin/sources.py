@@ -4,11 +4,13 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import Any
 
 from npcompat._ownership import is_installed
 
+#: In the name of a function that checks something.
+CHECKS = re.compile("assert|check|test|verify")
 _TEST_WORDS = re.compile(r"(^|[._/])(conftest|tests?|testing|testutils?)($|[._/])")
 _TEST_IMPORTS = re.compile(r"\b(import|from) (pytest|unittest)\b|\b(np|numpy|npcompat)\.testing\b")
 
@@ -24,6 +26,7 @@ class Sources:
         self._root, self._packages = root, packages
         #: The top-level packages that tests were collected from, which may be installed.
         self.tested: set[str] = set()
+        self._lenders: set[str] = set()
         self._verdicts: dict[str, bool] = {}
 
     def is_project_file(self, file: str) -> bool:
@@ -39,6 +42,18 @@ class Sources:
     def add_test_module(self, names: dict[str, Any]) -> None:
         self.tested.add(names["__name__"].partition(".")[0])
         self._verdicts[str(names.get("__file__"))] = True
+
+    def add_lender(self, names: dict[str, Any]) -> bool:
+        """Note a module that tests take an assertion from, if it is the project's own."""
+        file = str(names.get("__file__"))
+        if file.endswith(".py") and self.is_project_file(file):
+            self._lenders.add(file)
+        return file in self._lenders
+
+    def is_test_frame(self, frame: FrameType) -> bool:
+        if frame.f_globals.get("__file__") in self._lenders:
+            return bool(CHECKS.search(frame.f_code.co_name))
+        return self.is_test_code(frame.f_globals)
 
     def is_test_code(self, names: dict[str, Any]) -> bool:
         """Return whether the module with these globals holds tests or their helpers."""

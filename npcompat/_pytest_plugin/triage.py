@@ -86,11 +86,7 @@ class Triage:
             found := doctest_finding(error, self._sources)
         ):
             return found
-        ours = [
-            x
-            for x in entries(error.__traceback__)
-            if self._sources.is_test_code(x.tb_frame.f_globals)
-        ]
+        ours = [x for x in entries(error.__traceback__) if self._sources.is_test_frame(x.tb_frame)]
         # A conftest.py's hooks are on the stack too, and have nothing left to check.
         ours = [x for x in ours if not x.tb_frame.f_code.co_name.startswith("pytest_")]
         finding = finding_of(error, ours[0] if ours else None, self._sources)

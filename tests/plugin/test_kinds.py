@@ -23,6 +23,9 @@ def factor():
 def insists():
     assert abs(float(third()) - 1 / 3) < 1e-12
 
+def lib_assert_equal(a, b):
+    assert a == b
+
 @dataclasses.dataclass
 class Point:
     name: str
@@ -35,7 +38,7 @@ def check_two(first, second):
     np.testing.assert_allclose(first, 1 / 3, rtol=1e-12)
     np.testing.assert_allclose(second, 1)
 
-def returns(x):
+def checked(x):
     np.testing.assert_allclose(x, 1 / 3, rtol=1e-12)
     return x
 """
@@ -46,8 +49,8 @@ from numpy.testing import *
 from numpy.testing import assert_array_almost_equal as aae
 from pytest import approx
 import npcompat
-from helpers import check_two, returns
-from lib import Point, factor, insists, pick, third
+from helpers import check_two, checked
+from lib import Point, factor, insists, lib_assert_equal, pick, third
 
 T = 1 / 3
 case = unittest.TestCase()
@@ -114,6 +117,8 @@ CASES = {
         "rounds()\nif x.dtype == 'f4':\n    pytest.skip()",
         "return rounds()",
         "assert is_third(x)",
+        "y = z = checked(x)\nassert y is z is x",
+        "lib_assert_equal(float(x), T)",
         "assert gap(third(2) * 1e6, np.full(2, T * 1e6)) < 1e-6",
         "y = third(2) * 1e3 - np.full(2, T * 1e3)\nerror = abs(y).max()\nassert error < 1e-9",
         "y = pick([1.0, -1.0], [1.0000001, -1.0])\nassert abs(np.mean(y - 0.0)) < 1e-12",
@@ -189,8 +194,10 @@ CASES = {
         "with np.errstate():\n    rounds()\nassert bad == 1",
         "check_two(x, bad)",
         "check_two(x, 1)\ncheck_two(x, bad)",
-        "y = returns(x)\nassert bad == 1",
-        "assert_allclose(returns(x) * bad, T, rtol=1e-3)",
+        "y = checked(x)\nassert bad == 1",
+        "y = checked(x) + 1\nassert bad == 1",
+        "lib_assert_equal(float(x), T)\nlib_assert_equal(bad, 1)",
+        "assert_allclose(checked(x) * bad, T, rtol=1e-3)",
         "[assert_allclose(a, b, rtol=1e-12) for a, b in [(x, T), (bad, 1)]]",
         "list(map(check_two, [x, x], [1, bad]))",
         "rounds()\nif bad > 1:\n    pytest.fail('no')",
