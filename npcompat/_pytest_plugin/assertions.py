@@ -209,9 +209,12 @@ class Reading:
         """Judge `small < large`: an error against its tolerance, or a value against a bound."""
         value, limit = self._value(small), self._value(large)
         values, limits = (numpy.broadcast_to(x, holds.shape)[~holds] for x in (value, limit))
-        shown = f"{values[0]:.6g} is not {'below' if is_strict else 'at most'} {limits[0]:.6g}"
-        excess = float(abs(values - limits).max())
-        beyond = wrong(shown, excess if numpy.isfinite(excess) else None)
+        # Relative to a bound; a tolerance gives no scale.
+        scales = numpy.where(abs(limits) > thresholds.RELATIVE_ERROR, abs(limits), 1)
+        worst = (errors := abs(values - limits) / scales).argmax()
+        relation = "below" if is_strict else "at most"
+        shown = f"{values[worst]:.8g} is not {relation} {limits[worst]:.8g}"
+        beyond = wrong(shown, float(errors[worst]) if numpy.isfinite(errors[worst]) else None)
         if beyond.error is None or self._differences(large):
             return beyond
         least = float(limits.min())

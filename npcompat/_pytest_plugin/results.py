@@ -56,7 +56,7 @@ class Results:
                 self._seconds[plain] = max(self._seconds.get(plain, 0), report.duration)
         elif allow is False:
             self._add_finding(report)
-            self.ever_consulted |= getattr(report, "float64_ever_consulted", report.failed)
+            self.ever_consulted |= getattr(report, "float64_ever_consulted", True)
             if (report.when == "call" and not report.skipped) or report.nodeid in self._findings:
                 self.consulted[report.nodeid] = getattr(report, "float64_consulted", True)
 

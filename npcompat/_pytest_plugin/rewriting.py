@@ -177,7 +177,8 @@ class Rewriter:
         self._traced |= {x for x in returns if is_asked and self._is_readable(x.value)}
 
         start = int(ast.get_docstring(function) is not None)
-        is_property = any("given(" in ast.unparse(x) for x in function.decorator_list)
+        decorators = " ".join(map(ast.unparse, function.decorator_list))
+        is_property = "given(" in decorators and function.name.startswith("test")
         function.body[start:] = self._block(function.body[start:], 0, f"is_property={is_property}")
 
     def _block(self, body: list[ast.stmt], depth: int, arguments: str) -> list[ast.stmt]:

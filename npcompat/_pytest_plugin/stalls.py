@@ -42,6 +42,7 @@ class Stalls:
         self._job, self._patience, self._watch = job, patience, ExitStack()
         self._dump = session.enter_context(Path(job.folder, f"{os.getpid()}.dump").open("wb", 0))  # noqa: SIM115
         self._message = ""
+        self._raised: Stalled | None = None
         signal.signal(_SIGNAL, self._interrupt)
         # For tests whose parameters have other ids with float64 off.
         self._longest: dict[str, float] = {}
@@ -51,7 +52,8 @@ class Stalls:
     def _interrupt(self, *_: object) -> None:
         __tracebackhide__ = True
         if self._message:
-            raise Stalled(self._message)
+            self._raised = Stalled(self._message)
+            raise self._raised
 
     def _watched(
         self, node: pytest.Item | pytest.Collector, seconds_on: float | None
@@ -66,7 +68,7 @@ class Stalls:
             # A thread that `threading` does not list, since tests may count those.
             self._watch.enter_context(ended := _thread.allocate_lock())
             _thread.start_new_thread(_keep_time, (ended, limit, _thread.get_ident()))
-            self._message = message
+            self._message, self._raised = message, None
             self._watch.callback(setattr, self, "_message", "")
             # Compiled code heeds no signal. Then the process ends, and another runs the rest.
             self._dump.seek(0)
@@ -74,7 +76,10 @@ class Stalls:
             self._dump.write(f"{node.nodeid}\n{message}\n".encode(errors="replace"))
             faulthandler.dump_traceback_later(limit + STALL_GRACE, file=self._dump, exit=True)
             self._watch.callback(faulthandler.cancel_dump_traceback_later)
-            return (yield)
+            result = yield
+        if self._raised and isinstance(node, pytest.Item):  # a bare `except` has swallowed it
+            raise self._raised
+        return result
 
     def _seconds_on(self, item: pytest.Item, extra: float = 0) -> float | None:
         plain = split_label(item.nodeid)[0]

@@ -26,7 +26,7 @@ class Run:
         return self.passed
 
 
-def run_pytest(folder, *arguments, env=None, launch=("-m", "pytest"), **files):
+def run_pytest(folder, *arguments, env=None, launch=("-m", "pytest"), typed="", **files):
     """Write the files, whose names are given as keywords, and run pytest on them."""
     for name, text in {"pytest.ini": "[pytest]", **files}.items():
         path = folder / (name if "." in name else f"{name}.py")
@@ -39,7 +39,7 @@ def run_pytest(folder, *arguments, env=None, launch=("-m", "pytest"), **files):
         [sys.executable, *launch, "-rA", "--strict-markers", *arguments],
         cwd=folder,
         env=os.environ | plugins | (env or {}),
-        stdin=subprocess.DEVNULL,
+        input=typed,
         capture_output=True,
         text=True,
         timeout=300,

@@ -203,6 +203,10 @@ def test_a_session_fixture_is_made_once_for_each_policy(project):
     run = project("--float64=both", conftest=conftest, test_a=PLAIN, test_b=PLAIN)
     run.check(8)
     assert run.output.count("starting the server") == 2
+    marked = "import pytest\n@pytest.mark.float64('on')\ndef test_a(): ..."
+    run = project(test_b=marked)
+    assert run.check(3) == ["test_a", "test_b[1]", "test_a[float64_on]"]
+    assert run.output.count("starting the server") == 2
 
 
 def test_threads_and_processes_follow(project):

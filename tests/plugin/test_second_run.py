@@ -155,6 +155,12 @@ def test_the_second_process_s_reports_are_this_run_s(project, tmp_path):
     assert {x.stem for x in tmp_path.glob("temp/**/*.txt")} == {"float32", "float64"}
 
 
+def test_the_debugger_runs_in_the_second_process(project):
+    run = project(BOTH, "--pdb", "test_a.py::test_off", test_a=FAILING, typed="p np.ones(1)\nc\n")
+    assert "(Pdb) array([1.], dtype=float32)" in run.output
+    assert run.failed == ["test_off[float64_off]"]
+
+
 def test_maxfail_and_last_failed(project):
     assert project(BOTH, "-x", test_a=FAILING).failed == ["test_off[float64_off]"]
     run = project(BOTH, "--lf")
@@ -209,7 +215,9 @@ def test_coverage_counts_both_policies(project, tmp_path, launch, options):
     require("xdist"), require("pytest_cov")
     library = "def f(on):\n    if on:\n        return 1\n    return 2\n"
     tests = "import lib\ndef test_a(float64_allowed): lib.f(float64_allowed)"
-    project(BOTH, *options, launch=launch, lib=library, test_a=tests).check(2)
+    run = project(BOTH, *options, launch=launch, lib=library, test_a=tests)
+    run.check(2)
+    assert "Coverage failure" not in run.output
     data = require("coverage").CoverageData(tmp_path / ".coverage")
     data.read()
     assert sorted(data.lines(str(tmp_path / "lib.py"))) == [1, 2, 3, 4]
@@ -224,7 +232,7 @@ STALLING = {
             while (x + 1e-10)[0] == 1: pass
     """,
     "test_a": """
-        import itertools, os, lib, npcompat as np
+        import contextlib, itertools, os, time, lib, npcompat as np
 
         def test_loops():
             assert float(np.divide(1, 3)) == 1 / 3
@@ -235,6 +243,10 @@ STALLING = {
 
         def test_dies():
             np.is_allow_float64() or os._exit(3)
+
+        def test_swallows_it():
+            with contextlib.suppress(BaseException):
+                time.sleep(0 if np.is_allow_float64() else 60)
 
         def test_later(): ...
     """,
@@ -250,9 +262,10 @@ def test_stalls_and_crashes_end_one_test_only(project, options):
     assert places == {
         "test_loops": ("stalls", "lib.py", 6),
         "test_heeds_no_signal": ("stalls", "test_a.py", 9),
+        "test_swallows_it": ("stalls", "test_a.py", 16),
         "test_dies": ("error", None, None),
     }, run.output
-    assert (run.status, len(run.passed), len(run.failed)) == (1, 5, 3)
+    assert (run.status, len(run.passed), len(run.failed)) == (1, 6, 4)
     again = project(*IMPATIENT, "test_a.py::test_loops[float64_off]")
     assert again.kinds == {"test_loops": "stalls"}
 
