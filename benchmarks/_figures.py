@@ -1,4 +1,4 @@
-"""Runs a script with fixed seeds, and saves the data that its figures hold: FILE SCRIPT [ARGS...]."""
+"""Runs a script with fixed seeds, and saves what its figures hold: FILE SCRIPT [ARGS...]."""
 
 import os
 import pickle

@@ -85,6 +85,11 @@ def direct_error(double: dict[str, object], single: dict[str, object] | None) ->
         else:
             with numpy.errstate(all="ignore"):
                 is_alike = ours.keys() == single[name].keys()
+                is_alike = is_alike and all(
+                    numpy.array_equal(x, single[name][key])
+                    for key, x in ours.items()
+                    if name != "plotted" and numpy.asarray(x).dtype.kind in "biu"
+                )
                 errors.append((relative_error(ours, single[name]) if is_alike else math.inf, name))
     return max(errors)
 

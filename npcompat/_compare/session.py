@@ -123,5 +123,5 @@ def compare(
         return getattr(interruption, "status", 128 + signal.SIGINT)
     report = json.dumps(data, indent=2) if as_json else text(data)
     encoding = sys.stdout.encoding or "utf-8"
-    print(report.encode(encoding, "backslashreplace").decode(encoding))
+    sys.stdout.write(report.encode(encoding, "backslashreplace").decode(encoding) + "\n")
     return _EXIT_STATUS[data["verdict"]]

@@ -10,21 +10,22 @@ if TYPE_CHECKING:
     from npcompat._trial.explaining import Departure as Departure
     from npcompat._trial.explaining import Explanation as Explanation
     from npcompat._trial.explaining import departures as departures
+    from npcompat._trial.judging import Difference as Difference
+    from npcompat._trial.judging import Judgement as Judgement
     from npcompat._trial.lab import Lab as Lab
     from npcompat._trial.lab import Stopped as Stopped
     from npcompat._trial.lab import interruptible as interruptible
     from npcompat._trial.records import NoVerdict as NoVerdict
     from npcompat._trial.records import Setup as Setup
-    from npcompat._trial.reference import Difference as Difference
-    from npcompat._trial.reference import Judgement as Judgement
     from npcompat._trial.reference import Reference as Reference
     from npcompat._trial.trial import Trial as Trial
 
 _ENTRIES = {
     "explaining": ("Departure", "Explanation", "departures"),
+    "judging": ("Difference", "Judgement"),
     "lab": ("Lab", "Stopped", "interruptible"),
     "records": ("NoVerdict", "Setup"),
-    "reference": ("Difference", "Judgement", "Reference"),
+    "reference": ("Reference",),
     "trial": ("Trial",),
 }
 

@@ -76,6 +76,12 @@ class Causes:
             return OVERFLOW
         if finding.error == math.inf and ((elements > 0) & (elements < SINGLE_TINY)).any():
             return UNDERFLOW
+        literals = [abs(_number(x) or 0) for y in self._within(1) for x in y.nodes]
+        if finding.error >= 1 and not 0 < abs(finding.single) < math.inf:  # in a product, perhaps
+            if any(0 < x < math.sqrt(SINGLE_TINY) for x in literals):
+                return UNDERFLOW
+            if max(literals) > math.sqrt(SINGLE_MAX):
+                return OVERFLOW
         if finding.previous_error * thresholds.SUDDEN_GROWTH > finding.error:
             return ACCUMULATION
         if any(map(_subtracts, self._within(1))):

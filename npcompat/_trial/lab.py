@@ -296,7 +296,7 @@ def _outcome(results: Path, status: int | None, mirror: Mirror) -> Outcome:
     elif status:
         outcome.failure = Failure(ending)
     outcome.histories = {x._replace(file=real(x.file)): y for x, y in outcome.histories.items()}
-    outcome.in_workers = [((real(x), y), *rest) for x, y, *rest in rows(str(results / "workers"))]
+    outcome.in_workers = [(line(x), a, b, n) for x, a, b, n in rows(str(results / "workers"))]
     outcome.printers = {x.replace(mirror.base, ""): line(y) for x, y in outcome.printers.items()}
     outcome.writers = {real(x): line(y) for x, y in outcome.writers.items()}
     outcome.figures = set(map(real, outcome.figures))

@@ -20,6 +20,8 @@ REPEATS_WITHIN = 1e-9
 CLOCK_SPEED, CLOCK_JUMP_SECONDS = 3, 0.25
 #: A count of bytes is this many times larger in float64.
 BYTE_RATIOS = 1.9, 2.1
+#: One that is printed with its unit may count other things too, and is within this factor.
+SIZE_FACTOR = 2.1
 
 # Rounding noise
 

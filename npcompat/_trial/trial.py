@@ -84,6 +84,12 @@ class Trial:
         total = single + sum(work.double for work in self.work.values())
         return single / total if total else None
 
+    @cached_property
+    def largest(self) -> float:
+        """The largest magnitude in the samples of its statements, and at least 1."""
+        samples = (x for history in self.outcome.histories.values() for x in history.samples[:1])
+        return max([1, *(magnitudes(y.elements).max(initial=0) for x in samples for y in x.parts)])
+
     # Answers
 
     def _answer(self, leaf: Leaf, line: Line | None, is_file: bool = False) -> Answer:

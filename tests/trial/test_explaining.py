@@ -159,6 +159,12 @@ FAULTS = [
     print(weights / weights.max())
     """,
     """
+    mass, hbar = 9.1e-31, 1.05e-34
+    dx = np.linspace(0, 1e-9, 9)[1] - 0
+    scale = hbar**2 / (2 * mass * dx**2)  # underflow
+    print(scale)
+    """,
+    """
     top = np.ones(2) * (1 - 1e-15)
     loss = np.log(1 - top)  # cancellation: the literal 1 - 1e-15
     print(loss)

@@ -86,6 +86,7 @@ PRINTED_ALIKE = [
     "print(np.random.rand(), np.random.default_rng().random(), random.random(), hash('a') % 97)",
     "np.random.seed(int(time.time() * 1e6) % 2**32); print(np.random.rand())",
     "np.exp(np.array([100.0]))",
+    "print('memory:', len(pickle.dumps(x)) / 1000, 'kB')",
 ]
 
 
@@ -291,6 +292,20 @@ def test_noise_that_swamps_the_solution_counts(tmp_path):
         print(abs(np.linalg.solve(hilbert, hilbert.sum(1)) - 1).max())
     """)
     assert not judged(tmp_path, source).agrees
+
+
+def test_a_residual_in_double_may_have_other_digits(tmp_path):
+    source = dedent("""
+        import numpy as np
+        a = np.random.rand(9, 9) + 9 * np.eye(9)
+        b = 1e7 * a[0]
+        x = np.linalg.solve(a.astype(float), b)  # npcompat: float64
+        print(np.abs(a @ x - b).max())  # npcompat: float64
+    """)
+    with lab_of(tmp_path, source) as lab:
+        reference = Reference(lab)
+        assert reference.judge(reference.run(), 1e-3).noise == ["output"]
+        assert reference.chaos(1e-3).agrees
 
 
 def test_chaos_is_no_noise(tmp_path):

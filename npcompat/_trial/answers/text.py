@@ -30,12 +30,15 @@ _NO_ANSWER = [
 _PYTHON_COMPLEX = re.compile(r"\((\0\0j)\)")
 _RULE = re.compile(r"([-=_*+~#─━═])\1+")
 _BRACKETS = re.compile(r"(array\()?\[[\0j,.\[\]]*\]")
+_BYTES = re.compile(r"\0\+?(?:[kKMGT]i?B|bytes)")
 _REPR_ENDS = ("dtype=", "shape=")
 _EXACT_DIGITS, _SHOWN = 15, 160
 
 
 def _rows(lines: Sequence[str]) -> tuple[list[str], list[int]]:
     """Join the lines of each printed array, which wrap by the width of its numbers."""
+    if "[" not in "".join(lines):
+        return list(lines), list(range(len(lines)))
     rows: list[list[str]] = []
     starts, depth = [], 0
     for number, line in enumerate(lines):
@@ -191,6 +194,14 @@ class Text:
                 rest = errors[k]
                 break
         return positions[errors > rtol], errors[errors > rtol], rest
+
+    def are_sizes(self, positions: Array) -> Array:
+        """Return which numbers are followed by a unit of bytes."""
+        found = numpy.zeros(self.values.size, bool)
+        for row in numpy.unique(self._row_of[positions[positions < found.size - 1]]):
+            for unit in _BYTES.finditer(template := self._templates[row]):
+                found[self._heads[row] + template.count("\0", 0, unit.end())] = True
+        return found.take(positions)
 
     def printers(self, positions: Array) -> list[Line | None]:
         printers = [*self._printers, None]

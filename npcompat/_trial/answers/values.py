@@ -115,7 +115,7 @@ def leaves(
 
 def _parts(value: Any, any_object: bool) -> Iterator[tuple[str, object]]:
     if isinstance(value, numpy.ma.MaskedArray):
-        yield "", numpy.asarray(value.filled(numpy.zeros((), value.dtype)[()]))
+        yield "", numpy.asarray(numpy.ma.filled(value, numpy.zeros(1, value.dtype)[0]))
         yield ".mask", numpy.ma.getmaskarray(value)
     elif isinstance(value, numpy.ndarray | numpy.generic):
         array: Array = numpy.asarray(value)

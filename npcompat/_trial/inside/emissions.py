@@ -1,10 +1,11 @@
 """Noting which statement prints each line and writes each file, and saving what is plotted."""
 
+import atexit
 import functools
 import os
 import sys
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
@@ -39,23 +40,32 @@ _ARTIST_DATA = ("get_xydata", "get_offsets", "get_array", "get_segments", "get_p
 
 
 def watch_printing(stream: TextIO, outcome: Outcome) -> None:
-    write, pending, main = stream.write, [], threading.get_ident()
+    write, main = stream.write, threading.get_ident()
+    begun: dict[int, list[str]] = defaultdict(list)  # each thread's unfinished line
 
     def noting_write(text: str) -> int:
-        written = write(text)
-        if threading.get_ident() != main:
-            outcome.had_workers = True
-        elif "\n" not in text:
-            pending.append(text)
-        else:
-            *lines, rest = "".join([*pending, text]).split("\n")
-            pending[:] = [rest]
-            printer = own_line() or ("", 0)
-            for line in lines:
-                outcome.printers.setdefault(line, printer)
-        return written
+        is_main = (thread := threading.get_ident()) == main
+        if is_main:
+            write(text)
+        begun[thread].append(text)
+        if "\n" in text:
+            lines, _, rest = "".join(begun[thread]).rpartition("\n")
+            begun[thread] = [rest]
+            if is_main:
+                printer = own_line() or ("", 0)
+                for line in lines.split("\n"):
+                    outcome.printers.setdefault(line, printer)
+            else:  # held back until now, as `print` writes in pieces that would mingle
+                outcome.had_workers = True
+                write(lines + "\n")
+        return len(text)
+
+    def finish() -> None:
+        if rest := "".join(x for thread in begun if thread != main for x in begun[thread]):
+            write(rest)
 
     stream.write = noting_write  # type: ignore[method-assign]
+    atexit.register(finish)
 
 
 def watch_writing(outcome: Outcome) -> None:

@@ -65,7 +65,7 @@ class _Probe:
         history.double += runs * double
         # A worker may be killed at any time, so it reports as it goes.
         if os.getpid() != RECORDER.main_process and (log := os.environ.get(WORKERS_LOG)):
-            append(log, [(*self.site[:2], runs * single, runs * double, runs)])
+            append(log, [(self.site[:2], runs * single, runs * double, runs)])
 
 
 class Recorder(dict[str, _Probe]):

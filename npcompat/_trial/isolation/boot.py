@@ -24,6 +24,8 @@ except Exception:
     if sys.version_info >= (3, 11):  # an older Python was started like any other command
         sys.excepthook(*sys.exc_info())
         os._exit(1)
+for stream in filter(None, (sys.stdout, sys.stderr)):  # so that workers' lines stay whole
+    stream.reconfigure(line_buffering=True, write_through=False)
 sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
 ours = sys.modules.pop("sitecustomize")
 try:
