@@ -1,6 +1,7 @@
 """`bind_policy` in threads and other processes."""
 
 import multiprocessing
+import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import numpy
@@ -8,6 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import npcompat as np
+from tests.instrument.programs import npcompat, output, python, write
 from tests.optional import require
 
 
@@ -64,6 +66,23 @@ def test_joblibs_disk_cache_keeps_the_policies_apart(tmp_path):
     cached = require("joblib").Memory(tmp_path, verbose=0).cache(_call)
     dtypes = [cached(bound(np.ones, flag), 1).dtype for flag in (True, False, True)]
     assert dtypes == [numpy.float64, numpy.float32, numpy.float64]
+
+
+PROGRAM = """
+import multiprocessing, npcompat as np
+if __name__ == "__main__":
+    np.set_allow_float64(False)
+    with multiprocessing.Pool(1) as pool:
+        print(multiprocessing.get_start_method(), pool.apply(np.is_allow_float64))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems spawn")
+def test_the_flag_reaches_a_default_pool_only_where_python_forks(tmp_path):
+    write(tmp_path, {"main.py": PROGRAM})
+    expected = ["fork", "False"] if sys.version_info < (3, 14) else ["forkserver", "True"]
+    assert output(python(tmp_path, "main.py")) == expected
+    assert output(npcompat(tmp_path, "run", "--float64=on", "main.py"))[1] == "False"
 
 
 def _call(function, argument):

@@ -223,7 +223,14 @@ class ExpressionRewriter(ast.NodeTransformer):
         is_operator = type(node) is not ast.Call and self.operands(node)
         is_wide = is_operator or type(node) is ast.Constant or self.is_number(node)
         visited: ast.expr = self.visit(node)
-        return visited if is_wide else At(node).ask("operand", visited)
+        if is_wide:
+            return visited
+        at = At(node)
+        wide: ast.expr = at.ask("operand", visited)
+        if type(node) is ast.Name and self.scope.is_hot:
+            test = at(ast.Compare, at.call(at.load(TYPE), node), [ast.Is()], [at.load(FLOAT)])
+            wide = at(ast.IfExp, test, node, wide)
+        return wide
 
     def operation(self, node: ast.expr, update: Update | None = None) -> ast.expr:
         """Rewrite a tree of operators. With `update`, its root is in place."""

@@ -8,6 +8,12 @@ from collections import defaultdict
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
+# Python's own, and not what a program has added.
+_BUILTINS = frozenset(
+    name
+    for name, value in vars(builtins).items()
+    if (getattr(value, "__module__", ""), getattr(value, "__name__", "")) == ("builtins", name)
+)
 _OWN_DEFINITION = "<defined>"
 # Modules whose names are known, so that `import *` from them hides nothing.
 _KNOWN_MODULES = ("math", "cmath", "numpy")
@@ -40,9 +46,7 @@ class Survey:
             return f"{module}.{node.attr}" if module in _KNOWN_MODULES else None
         if type(node) is not ast.Name or self._is_open:
             return None
-        return self._meanings.get(
-            node.id, f"builtins.{node.id}" if hasattr(builtins, node.id) else None
-        )
+        return self._meanings.get(node.id, f"builtins.{node.id}" if node.id in _BUILTINS else None)
 
     def is_own_method(self, node: ast.Attribute) -> bool:
         """Return whether this is `self.name` for a plain method that nothing here replaces."""
@@ -67,7 +71,7 @@ class Survey:
             if meaning is None:
                 self._assigned_attributes.add(name)
         else:
-            if scope and hasattr(builtins, name):
+            if scope and name in _BUILTINS:
                 meaning = None  # other scopes see the built-in
             if self._meanings.setdefault(name, meaning) != meaning:
                 self._meanings[name] = None

@@ -46,8 +46,12 @@ def callee(function: Any) -> Any:
         owner = function.__self__
         if type(owner) in CONTAINERS or (name := function.__name__) not in _NAMES:
             return function
-        if type(owner) is ndarray and name in _BY_RULE and not origins.TRACES:
-            return function if current().allow else MethodType(_rule(name), owner)
+        if type(owner) is ndarray and name in _UNADAPTED_METHODS:
+            if name in AS_FUNCTIONS and not origins.TRACES:
+                return function if current().allow else MethodType(_rule(name), owner)
+            if name in SAME_DTYPE and type(owner.dtype) not in SINGLE_OF:
+                return function
+            return _for_method(function, owner) if _follows_policy() else function
     elif kind is MethodType:
         inner = function.__func__
         if type(inner) is FunctionType and inner.__name__ not in _NAMES:
@@ -57,6 +61,8 @@ def callee(function: Any) -> Any:
             return function
     elif kind in _ordinary:
         return function
+    if known := _UNMARKED.found.get(id(function)):
+        return known[1](function)
     if (replaced := _UNMARKED.replacement(function, callee)) is not function:
         return replaced
     is_method = is_array_method(function) and _follows_policy()
@@ -112,6 +118,8 @@ class _Table:
 
     def __init__(self, rules: dict[str, Rule]) -> None:
         self.places: dict[str, list[tuple[str, Rule]]] = {}
+        #: By id, the functions and classes that have been met, with their rules.
+        self.found: dict[int, tuple[Any, Rule]] = {}
         for path, rule in rules.items():
             place, _, name = path.rpartition(".")
             self.places.setdefault(name, []).append((place, rule))
@@ -124,6 +132,7 @@ class _Table:
         for place, rule in self.places.get(name, ()):
             if place in sys.modules:
                 if vars(sys.modules[place]).get(name) is original_of(function):
+                    self.found[id(function)] = function, rule
                     return rule(function)
             elif owner := _class_at(place):
                 if _belongs_to(function, owner, name):
@@ -266,13 +275,17 @@ def _importing(importer: Call) -> Call:
     return lambda *args, **kwargs: imports.counterpart_module(importer(*args, **kwargs))
 
 
-def _only_if(condition: Callable[[], bool], rule: Rule) -> Rule:
-    return lambda function: rule(function) if condition() else function
+def _when_off(rule: Rule, or_tracing: bool = False) -> Rule:
+    def chosen(function: Call) -> Call:
+        applies = not current().allow or (or_tracing and origins.TRACES)
+        return rule(function) if applies else function
+
+    return chosen
 
 
 _IMPORTERS = ("builtins.__import__", "importlib.import_module", "pytest.importorskip")
 _SHARED: dict[str, Rule] = dict.fromkeys(_IMPORTERS, _importing) | {
-    path: _only_if(lambda: not current().allow, rule) for path, rule in adapters.CALLS.items()
+    path: _when_off(rule) for path, rule in adapters.CALLS.items()
 }
 _NARROWED: dict[str, Rule] = (
     dict.fromkeys(["builtins.abs", "builtins.divmod", "builtins.pow"], _as_operator)
@@ -283,10 +296,10 @@ _NARROWED: dict[str, Rule] = (
 )
 #: What is replaced in marked statements too.
 ALWAYS = _Table(_SHARED)
-_UNMARKED = _Table({path: _only_if(_follows_policy, x) for path, x in _NARROWED.items()} | _SHARED)
+_UNMARKED = _Table({path: _when_off(x, True) for path, x in _NARROWED.items()} | _SHARED)
 _FUNCTION_NAMES = frozenset(_UNMARKED.places)
 _NAMES = _FUNCTION_NAMES | METHODS
-_BY_RULE = frozenset(name for name in AS_FUNCTIONS if f"numpy.ndarray.{name}" not in _SHARED)
+_UNADAPTED_METHODS = frozenset(name for name in METHODS if f"numpy.ndarray.{name}" not in _SHARED)
 _CALLABLE_CLASSES = frozenset(
     # The class that ctypes offers as `_CFuncPtr` calls itself `CFuncPtr`.
     spelling

@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Iterator
-from types import BuiltinMethodType, MethodType
+from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
 import numpy
@@ -129,10 +129,16 @@ def _of_operands(function: Call, /, *args: Any, **kwargs: Any) -> Any:
 
 def marked_callee(function: Any) -> Any:
     """Return what a marked statement calls in place of `function`."""
+    kind = type(function)
+    inner = function.__func__ if kind is MethodType else function
+    if type(inner) is FunctionType and inner.__name__ not in calls.ALWAYS.places:
+        if not str(inner.__module__).startswith(("numpy", "npcompat")):
+            return function
+    elif kind is BuiltinMethodType and type(function.__self__) in calls.CONTAINERS:
+        return function
     adapted = calls.ALWAYS.replacement(function, marked_callee)
     if adapted is not function or current().allow:
         return adapted
-    kind = type(function)
     if calls.is_wrapper(kind):
         if function.on is function.off or function.__name__ in _WRITERS:
             return function

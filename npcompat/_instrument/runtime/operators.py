@@ -60,6 +60,12 @@ def _then(finish: Call, native: Call, operands: Arguments) -> Plan:
     return next, map(finish, starmap(native, (operands,)))
 
 
+def _round(native: Call, left: Any, right: Any, single: DType) -> Any:
+    """Quicker than `_then`, for operands that `native` cannot refuse."""
+    result = native(left, right)
+    return result.astype(single) if type(result) is ndarray else single.type(result)
+
+
 def settled(result: Any, operands: Arguments = ()) -> Any:
     """Apply the policy to an operator's result, unless that is a container or a foreign array."""
     if not _is_numpys(result) or current().allow:
@@ -143,7 +149,7 @@ class _Operator:
         self.has_rule = ufunc in (numpy.remainder, numpy.divmod)
         # All are keyed by built-in types and numeric dtypes alone, so they stay small.
         self.harmless: dict[type, set[type]] = {kind: set(_BUILTINS) for kind in _BUILTINS}
-        self.rounding: dict[tuple[type, type], Call] = {}
+        self.rounding: dict[tuple[type, type], DType] = {}
         self._results: dict[tuple[type, type], DType | None] = {}
 
     def _result(self, operands: Arguments) -> DType | None:
@@ -164,8 +170,8 @@ class _Operator:
             self._results[kinds] = dtype
             if type(dtype) not in SINGLE_OF and not (self.has_rule and type(dtype) in DOUBLE_OF):
                 self.harmless.setdefault(kinds[0], set()).add(kinds[1])
-            elif not (self.has_rule or self.writes or kinds[0] is complex):
-                self.rounding[kinds] = SINGLE_OF[type(dtype)].type
+            elif not (self.has_rule or self.writes or self.ufunc.signature or complex in kinds):
+                self.rounding[kinds] = SINGLE_OF[type(dtype)]
         return self._results[kinds]
 
     def plan(self, *operands: Any) -> Plan:
@@ -323,7 +329,7 @@ def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> C
             if current().allow:
                 return native, left, right
             if not size or type(left) is not type(right) or left.shape == right.shape:
-                return next, map(rounding[a, b], starmap(native, ((left, right),)))
+                return _round, native, left, right, rounding[a, b]
         return plan(left, right)
 
     return prepare
