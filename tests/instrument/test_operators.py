@@ -278,6 +278,16 @@ def test_large_operands_give_numpys_bits_and_only_temporaries_are_overwritten(
     assert numpy.array_equal(x, before["x"])
 
 
+def test_a_double_result_is_rounded_once_into_a_single_temporary(off):
+    x, times = numpy.linspace(1, 2, 5 * LARGE, dtype="f4"), 1e9 + numpy.arange(5 * LARGE) / 7
+    for expression in ("x * 2 / times", "times - x * 2"):
+        expected = evaluate(expression, options=None, x=x, times=times).astype("f4")
+        assert numpy.array_equal(evaluate(expression, x=x, times=times), expected)
+        assert peak(expression, "function", x=x, times=times) < 1.25 * x.nbytes
+    with pytest.warns(RuntimeWarning, match="overflow"):
+        evaluate("x * 1e35 * times", x=x, times=times)
+
+
 def test_a_warning_about_a_reused_temporary_names_the_users_line(allowed):
     f = execute("def f(x):\n    pass\n    return (x + 1) / 0")["f"]
     for size in (LARGE, PARALLEL):

@@ -7,7 +7,6 @@ other calls may be views, and are never narrowed.
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable
 from functools import cache, partial
 from types import BuiltinMethodType, FunctionType, MethodDescriptorType, MethodType
 from typing import Any

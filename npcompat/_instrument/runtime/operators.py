@@ -128,15 +128,17 @@ def _is_temporary(operands: list[Any], position: int) -> bool:
     return bool(flags.owndata and flags.writeable and not flags.writebackifcopy)
 
 
-def _can_hold_result(array: Any, other: Any) -> bool:
-    """Return whether `array` has the shape and the layout that the result would have."""
-    if type(other) is not ndarray or not other.ndim:
+def _has_shape_of_result(array: Any, other: Any) -> bool:
+    shape = other.shape if type(other) is ndarray else ()
+    lengths = zip(shape[::-1], array.shape[::-1], strict=False)
+    return len(shape) <= array.ndim and all(length in (1, whole) for length, whole in lengths)
+
+
+def _has_layout_of_result(array: Any, other: Any) -> bool:
+    if type(other) is not ndarray or other.strides == array.strides:
         return True
-    if other.shape == array.shape and other.strides == array.strides:
-        return True
-    lengths = zip(other.shape[::-1], array.shape[::-1], strict=False)
-    fits = other.ndim <= array.ndim and all(length in (1, whole) for length, whole in lengths)
-    return bool(fits and array.flags.c_contiguous and other.flags.c_contiguous)
+    # Where the operands disagree, NumPy chooses C's order. One long axis has no say.
+    return bool(array.flags.c_contiguous or other.size == max(other.shape, default=1))
 
 
 class _Operator:
@@ -227,7 +229,7 @@ class _Operator:
             position
             for position in range(0 if self.writes else len(operands))
             if _is_temporary(operands, position)
-            and _can_hold_result(operands[position], operands[~position])
+            and _has_shape_of_result(operands[position], operands[~position])
         ]
         if current().allow or origins.TRACES:
             if spare and not origins.TRACES:
@@ -236,13 +238,23 @@ class _Operator:
         if self.ufunc in _CORRECTLY_ROUNDED:
             operands = [_beside(x, operands[~position]) for position, x in enumerate(operands)]
         dtype = self._result(tuple(operands))
-        if dtype is None or self.has_rule or (type(dtype) in SINGLE_OF and not self.writes):
-            return self.plan(*operands)
-        if self.writes and type(operands[0]) is not ndarray:
+        if dtype is None or self.has_rule or (self.writes and type(operands[0]) is not ndarray):
             return self.plan(*operands)
         # NumPy itself reuses no float32 array beside a Python number, so the choice is made here.
-        fitting = (operands[k] for k in spare if operands[k].dtype == dtype)
+        # A double result can be rounded straight into a single temporary.
+        is_double = type(dtype) in SINGLE_OF
+        if is_double and self.ufunc in _CORRECTLY_ROUNDED:
+            dtype = SINGLE_OF[type(dtype)]
+        elif is_double:
+            spare = []
+        fitting = (
+            operands[k]
+            for k in spare
+            if operands[k].dtype == dtype and _has_layout_of_result(operands[k], operands[~k])
+        )
         out = operands[0] if self.writes else next(fitting, None)
+        if is_double and out is None:
+            return self.plan(*operands)
         if (result := self._in_threads(operands, out)) is not NotImplemented:
             return operator.getitem, (result,), 0
         if out is None:
