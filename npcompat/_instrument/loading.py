@@ -49,7 +49,7 @@ def load(
 
     if options.extra_pass and not options.extra_key:
         return build()
-    settings = options.for_file(module, path), options.extra_key, about_before
+    settings = options.for_file(module, path), options.stays_on, options.extra_key, about_before
     tag = "npcompat-trace" if options.traces else "npcompat"
     return cached(source, path, tag, settings, options.cache_folder, build)
 

@@ -35,6 +35,8 @@ class Options:
     marks: Mapping[str, Collection[int]] = field(default_factory=dict)
     mark_all: bool = False
     traces: bool = False
+    #: float64 stays on, so operators and calls need rewriting only in files that switch it.
+    stays_on: bool = False
     #: Runs before the rewriter. Its output is cached only if `extra_key` identifies it.
     extra_pass: Pass | None = None
     extra_key: str = ""

@@ -45,7 +45,8 @@ def rewrite(
     compare_originals(tree, source)
     kind = TracingRewriter if options.traces else Rewriter
     rewriter = kind(Survey(tree, shares_namespace), filename, marked, wanted.only_marked)
-    rewriter.may_add_blocks = may_add_blocks
+    rewriter.may_add_blocks, rewriter.redirects_imports = may_add_blocks, not wanted.only_marked
+    rewriter.only_marked |= options.stays_on and b"allow_float64" not in source
     rewriter.visit(tree)
     return tree
 

@@ -22,6 +22,7 @@ class Rewriter(ExpressionRewriter):
 
     #: False for a source that is already at Python's limit on nested blocks.
     may_add_blocks = True
+    redirects_imports = True
 
     def visit_Module(self, node: ast.Module) -> ast.AST:
         start = _after_preamble(node.body)
@@ -34,7 +35,7 @@ class Rewriter(ExpressionRewriter):
     # Imports run as written, so that Python reports their errors, and then their names are rebound.
 
     def visit_Import(self, node: ast.Import) -> Block:
-        if self.only_marked or not any(is_numpy(alias.name) for alias in node.names):
+        if not self.redirects_imports or not any(is_numpy(alias.name) for alias in node.names):
             return [node]
         at, block = At(node), []
         for alias in node.names:
@@ -48,7 +49,7 @@ class Rewriter(ExpressionRewriter):
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> Block:
         block: Block = [node]
-        if not self.only_marked and not node.level and is_numpy(node.module or ""):
+        if self.redirects_imports and not node.level and is_numpy(node.module or ""):
             at = At(node)
             module = at.constant(node.module)
             for alias in node.names:
