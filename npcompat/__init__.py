@@ -11,6 +11,7 @@ np.float32(1.5)
 """
 
 # The policy loads now, so that its environment variable is read, and checked, at import.
-from npcompat import _exports, _mirror, _policy  # noqa: F401
+from npcompat import _exports, _mirror, _numba, _policy  # noqa: F401
 
 _mirror.mirror(__name__, own=_exports.OWN_NAMES)
+_numba.adapt_if_started()

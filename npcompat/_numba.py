@@ -6,6 +6,7 @@ numba types our functions unaided, because they equal NumPy's. But its optimisat
 
 import functools
 import importlib
+import sys
 from collections.abc import Callable
 from types import CodeType, ModuleType
 from typing import Any
@@ -13,12 +14,22 @@ from typing import Any
 import numpy
 
 from npcompat._exports import OWN_NAMES
-from npcompat._instrument.originals import adapt_numba
 
 
-def init() -> None:
-    """Run by numba, through its `numba_extensions` entry point, before it first compiles."""
-    adapt_numba()
+def adapt_if_started() -> None:
+    """Catch up, if numba ran its entry points before npcompat was imported."""
+    if "numba_npcompat" in sys.modules and "numba" in sys.modules:
+        adapt()
+
+
+@functools.cache
+def adapt() -> None:
+    """Patch numba, once, before it compiles anything that could use npcompat."""
+    from npcompat._instrument.originals import as_written
+
+    bytecode: Any = importlib.import_module("numba.core.bytecode")
+    unwrap = bytecode.get_function_object
+    bytecode.get_function_object = lambda function: as_written(unwrap(function))
     interpreter: Any = importlib.import_module("numba.core.interpreter").Interpreter
     interpreter.get_global_value = _finding_numpy(interpreter.get_global_value)
     interpreter.get_closure_value = _finding_numpy(interpreter.get_closure_value)

@@ -1,7 +1,6 @@
 """Each instrumented function's code as it was written, for numba, which compiles bytecode."""
 
 import functools
-import importlib
 import inspect
 import marshal
 import opcode
@@ -67,10 +66,3 @@ def as_written(function: Any) -> Any:
         setattr(copy, name, getattr(function, name))
     vars(copy).update(vars(function))
     return copy
-
-
-def adapt_numba() -> None:
-    """Make numba compile functions as they were written, however and wherever it is applied."""
-    bytecode: Any = importlib.import_module("numba.core.bytecode")
-    unwrap = bytecode.get_function_object
-    bytecode.get_function_object = lambda function: as_written(unwrap(function))

@@ -78,3 +78,22 @@ def test_a_cached_function_in_an_instrumented_program(tmp_path):
     command = [sys.executable, "-m", "npcompat", "run", "program.py"]
     outputs = [subprocess.check_output(command, cwd=tmp_path, text=True) for _ in range(2)]
     assert outputs == ["float64 float32 0\n", "float64 float32 1\n"]
+
+
+LATE = """
+import sys, numba
+numba.njit(lambda: 1)()
+print("npcompat" in sys.modules, numba.core.bytecode.get_function_object.__module__)
+
+import npcompat as np
+np.instrument("kernel")
+import kernel
+print(numba.njit(kernel.half)(3), numba.njit(lambda: np.sum(np.ones(9)), parallel=True)())
+"""
+
+
+def test_numba_is_left_alone_until_npcompat_is_imported(tmp_path):
+    (tmp_path / "kernel.py").write_text("def half(x):\n    return x / 2")
+    command = [sys.executable, "-W", "error", "-c", LATE]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert printed.split() == ["False", "numba.core.bytecode", "1.5", "9.0"]
