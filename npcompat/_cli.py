@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from npcompat._compare import command as compare_command
+from npcompat._fix import command as fix_command
 from npcompat._instrument import command as run_command
 
 
@@ -19,7 +20,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="npcompat", description="NumPy with a float64 switch.", allow_abbrev=False
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (compare_command, run_command):
+    for module in (compare_command, fix_command, run_command):
         module.add_commands(commands)
     info = commands.add_parser("info", help="print versions, the policy and installed frameworks")
     info.set_defaults(action=_info)

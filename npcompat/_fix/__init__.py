@@ -1,0 +1,1 @@
+"""`npcompat fix`: finding the few statements of a program that must stay in double."""

@@ -1,0 +1,37 @@
+"""The numbers that decide what `fix` tries, and what it calls a gain."""
+
+#: The search keeps the error under this share of the tolerance, so that marks hold on other inputs.
+MARGIN = 0.25
+#: A program that sets no seed must agree on this many seeds that the search did not use...
+UNSEEN_SEEDS = 2
+#: ...of at most this many.
+MOST_SEEDS = 8
+
+DEFAULT_TRIALS = 200
+#: The search may use this share of the trials. The rest are kept for checking what it finds.
+SEARCH_SHARE = 0.8
+#: A parallel trial is a guess at what the search asks next, and further ones are mostly wasted.
+MOST_DEFAULT_JOBS = 3
+#: Parallel trials may fill this share of the machine's memory.
+MEMORY_SHARE = 0.5
+
+#: The size of the first groups allows for this many marks.
+EXPECTED_MARKS = 3
+#: How likely a statement is to need a mark, against one that makes floats: if it makes none...
+IDLE_SUSPICION = 0.05
+#: ...and if another input needed it.
+PROVEN_SUSPICION = 10.0
+
+#: One mark on a definition replaces this many in it...
+MARKS_TO_MERGE = 3
+#: ...if all such replacements turn at most this share of the bytes double.
+MERGE_SHARE = 0.02
+
+#: An answer is chaotic if float32 moves it at most this many times as far as float64's rounding.
+CHAOS_RATIO = 1e3
+
+#: float32 gains if it saves this share of float64's time or memory...
+LEAST_GAIN = 0.1
+#: ...and more than one run differs from the next.
+LEAST_SECONDS_SAVED = 0.02
+LEAST_BYTES_SAVED = 2e6
