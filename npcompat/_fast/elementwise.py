@@ -15,7 +15,7 @@ from npcompat._fast.tiles import cover, empty_result, fill, parts, spread_over
 from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF, settle
 from npcompat._rules.general import ABSENT, as_dtype
 from npcompat._strides import may_overlap_itself
-from npcompat._types import PLAIN_ARRAYS, Array, Call, DType
+from npcompat._types import PLAIN_ARRAYS, Arguments, Array, Call, DType, Keywords
 
 # Numbers that leave a float32 array in float32.
 _WEAK = frozenset({float, int, bool, numpy.float32})
@@ -27,7 +27,7 @@ def ufunc_call(ufunc: Any) -> Call:
     large = into_single.over()(ufunc)
     large_unary = complex_exponential.over(lambda _: large)(ufunc) if ufunc is numpy.exp else large
 
-    def any_call(*args: Any, **kwargs: Any) -> Any:
+    def any_call(args: Arguments, kwargs: Keywords) -> Any:
         size = 1
         for argument in args:
             if isinstance(argument, ndarray):
@@ -38,16 +38,24 @@ def ufunc_call(ufunc: Any) -> Call:
             return settle(ufunc(*args, **kwargs), args, kwargs)
         return large(*args, **kwargs)
 
+    def with_options(inputs: Arguments, rest: Arguments, kwargs: Keywords) -> Any:
+        if inputs[-1] is ABSENT:
+            return ufunc(*[x for x in inputs if x is not ABSENT], **kwargs)  # NumPy's to refuse
+        out = rest[0] if rest else kwargs.get("out")
+        if type(out) is ndarray and out.size < PARALLEL and ufunc.nout == 1:
+            return ufunc(*inputs, *rest, **kwargs)
+        return any_call(inputs + rest, kwargs)
+
     def unary(x: Any = ABSENT, /, *rest: Any, **kwargs: Any) -> Any:
         if rest or kwargs or x is ABSENT:
-            return any_call(**kwargs) if x is ABSENT else any_call(x, *rest, **kwargs)
+            return with_options((x,), rest, kwargs)
         if type(x) is ndarray:
             if x.dtype is FLOAT32 and x.size < PARALLEL:
                 return ufunc(x)
             if x.size > (TRANSFORM if x.dtype is COMPLEX64 else SMALL):
                 return large_unary(x)
         elif type(x) not in _WEAK:
-            return any_call(x)
+            return any_call((x,), kwargs)
         result = ufunc(x)
         if type(result) is ndarray and result.dtype is FLOAT64:
             return result.astype(FLOAT32)
@@ -55,7 +63,7 @@ def ufunc_call(ufunc: Any) -> Call:
 
     def binary(a: Any = ABSENT, b: Any = ABSENT, /, *rest: Any, **kwargs: Any) -> Any:
         if rest or kwargs or b is ABSENT:
-            return any_call(*[x for x in (a, b) if x is not ABSENT], *rest, **kwargs)
+            return with_options((a, b), rest, kwargs)
         if type(a) is ndarray:
             if type(b) is ndarray:
                 size = a.size * b.size
@@ -71,12 +79,11 @@ def ufunc_call(ufunc: Any) -> Call:
                 return ufunc(a, b)
         elif type(b) is ndarray and b.dtype is FLOAT32 and type(a) in _WEAK and b.size < PARALLEL:
             return ufunc(a, b)
-        return any_call(a, b)
+        return any_call((a, b), kwargs)
 
-    # float_power has double loops only.
-    if ufunc.__name__ == "float_power":
-        return any_call
-    return unary if ufunc.nin == 1 else binary if ufunc.nin == 2 else any_call
+    if ufunc is numpy.float_power:  # which has double loops only
+        return lambda *args, **kwargs: any_call(args, kwargs)
+    return unary if ufunc.nin == 1 else binary
 
 
 def _result_dtypes(ufunc: Any, operands: Sequence[Any], dtype: DType | None = None) -> list[DType]:

@@ -31,7 +31,7 @@ def _shape(size: Any) -> tuple[int, ...] | None:
     for length in lengths:
         if not (type(length) is int or isinstance(length, numpy.integer)) or length < 0:
             return None
-    return tuple(map(int, lengths))
+    return tuple(lengths)
 
 
 @FastPath
@@ -40,18 +40,20 @@ def independent_draws(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     size, settings, keywords = _size_and_settings(function)
     if len(args) > size.position + 1 or (kwargs and not keywords.issuperset(kwargs)):
         return DECLINED
-    count = size.get(args, kwargs)
+    count, first = size.get(args, kwargs), size.position - len(settings)
     shape = (count,) if type(count) is int else None if count is None else _shape(count)
     if shape is not None and math.prod(shape) <= TILE:
         return function(*args, **kwargs).astype(FLOAT32)
+    if count is None and not kwargs and _PYTHON_REALS.issuperset(map(type, args[first:])):
+        return function(*args)  # a Python float
     given = {s: v for s in settings if type(v := s.get(args, kwargs, 0)) not in _PYTHON_REALS}
     if count is None and not given:
-        return function(*args, **kwargs)  # a Python float
+        return DECLINED
     if not all(isinstance(value, (numpy.ndarray, numpy.generic)) for value in given.values()):
         return DECLINED
     if count is None:
         shape = max((value.shape for value in given.values()), key=math.prod)
-    if shape is None or math.prod(shape) <= TILE:
+    if shape is None or math.prod(map(int, shape)) <= TILE:
         return DECLINED
     try:
         arrays = {setting: numpy.broadcast_to(value, shape) for setting, value in given.items()}
@@ -71,7 +73,7 @@ def vector_draws(function: Call, /, *args: Any, **kwargs: Any) -> Any:
     """For `dirichlet` and `multivariate_normal`, which draw a row for each element of `size`."""
     size, settings, _ = _size_and_settings(function)
     shape = _shape(size.get(args, kwargs))
-    if shape is None or (rows := math.prod(shape)) <= BAND:
+    if shape is None or (rows := math.prod(map(int, shape))) <= BAND:
         return DECLINED
     width = numpy.size(settings[0].get(args, kwargs))
     # The covariance is factorised anew for each band of rows, so bands are not short.

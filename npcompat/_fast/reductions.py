@@ -1,6 +1,5 @@
 """Sums, means, variances, norms, products and extremes of single arrays."""
 
-import math
 from typing import Any
 
 import numpy
@@ -12,7 +11,7 @@ from npcompat._fast.layout import Layout, layout_of, valid_axes
 from npcompat._fast.path import DECLINED, FastPath
 from npcompat._fast.summation import is_finite, squares, sums, total
 from npcompat._fast.thresholds import LARGE, PARALLEL, SHORT_PRODUCT, SMALL
-from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF
+from npcompat._narrow import COMPLEX64, FLOAT32, FLOAT64, SINGLE_OF, settle
 from npcompat._types import PLAIN_ARRAYS, Array, Axes, Call
 
 _add_up: Call = numpy.add.reduce
@@ -79,7 +78,7 @@ def _reduce(ufunc: Any, a: Any, axis: Any, keepdims: Any) -> Any:
 @FastPath
 def sum_(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
     if (small := _small_sum(a, axis, keepdims)) is not None:
-        return FLOAT32.type(small)
+        return settle(small, (), {})
     return _reduce(numpy.add, a, axis, keepdims)
 
 
@@ -117,7 +116,7 @@ def ptp(_: Call, a: Any, axis: Any = None, *, keepdims: Any = False) -> Any:
 
 def _mean(a: Any, axis: Any, keepdims: Any) -> Any:
     if (small := _small_sum(a, axis, keepdims)) is not None:
-        return FLOAT32.type(small / (a.size // small.size))
+        return settle(small / (a.size // small.size), (), {})
     axes = _large_axes(a, axis, keepdims)
     result = total(axes, numpy.asarray(a)) if axes else None
     if result is not None:
@@ -204,7 +203,9 @@ def variance(
         return DECLINED
     if _is_small(a, keepdims, LARGE if axis is None else SMALL) and not skips_nan:
         small = _small_variance(a, axis, ddof, keepdims)
-        return DECLINED if small is None else FLOAT32.type(numpy.sqrt(small) if is_root else small)
+        return (
+            DECLINED if small is None else settle(numpy.sqrt(small) if is_root else small, (), {})
+        )
     axes = _large_axes(a, axis, keepdims)
     result = _large_variance(a, axes, ddof, skips_nan) if axes else None
     return _finished(
@@ -273,7 +274,7 @@ def _vector_norm(x: Any, axes: Axes, order: Any, keepdims: bool) -> Any:
 def norm(_: Call, x: Any, ord: Any = None, axis: Any = None, keepdims: Any = False) -> Any:
     if ord is None and axis is None and keepdims is False and _is_small(x, keepdims, 2 * SMALL):
         flat = x.astype(FLOAT64).ravel()
-        return numpy.float32(math.sqrt(flat.dot(flat)))
+        return settle(numpy.sqrt(flat.dot(flat)), (), {})
     axes = _large_axes(x, axis, keepdims)
     is_frobenius = len(axes) == 2 and isinstance(ord, str) and ord == "fro"
     if is_frobenius or (ord is None and (axis is None or len(axes) <= 2)):

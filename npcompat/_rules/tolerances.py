@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy
 
-from npcompat._narrow import FLOAT32
+from npcompat._narrow import EPSILON
 from npcompat._rules.general import ABSENT
 from npcompat._rules.literals import holds_single, matches_literals, paired
 from npcompat._rules.parameters import parameters
 from npcompat._types import Call, Rule
 
-EPSILON = float(numpy.finfo(FLOAT32).eps)
 # The relative error that a short float32 computation may honestly have.
 TOLERANCE = 1e-5
 # NumPy's default `atol`, and the noise around zero of a short computation on numbers of size 1.
