@@ -1,6 +1,7 @@
 """From source, or a syntax tree, to instrumented code."""
 
 import ast
+import gc
 import sys
 import threading
 import warnings
@@ -67,7 +68,8 @@ def instrumented(original: CodeType, build: Callable[[bool], CodeType]) -> CodeT
     with _lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", SyntaxWarning)
         warnings.simplefilter("ignore", DeprecationWarning)
-        limit = sys.getrecursionlimit()
+        limit, collects = sys.getrecursionlimit(), gc.isenabled()
+        gc.disable()  # trees have no cycles, and searching them would take half of the time
         sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))
         try:
             try:
@@ -78,6 +80,8 @@ def instrumented(original: CodeType, build: Callable[[bool], CodeType]) -> CodeT
             return with_originals(build(False), original)
         finally:
             sys.setrecursionlimit(limit)
+            if collects:
+                gc.enable()
 
 
 def compile_module(

@@ -23,8 +23,8 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 #: A longer chain of operators would nest too deeply to compile, so only its result is rounded.
 LONGEST_CHAIN = 40
-#: So many expressions of one function get a path for scalars, which triples their size.
-MOST_SCALAR_PATHS = 500
+#: So many expressions of a function, and of a module, get the bulky path for scalars.
+SCALAR_PATHS_IN_FUNCTION, SCALAR_PATHS_IN_MODULE = 500, 2500
 
 #: The run-time name for each operator that can make double, or that compares.
 OPERATORS: dict[type, str] = (
@@ -97,6 +97,7 @@ class ExpressionRewriter(ast.NodeTransformer):
         # One namespace can run several sources at once, as nested notebook cells do.
         self.tag = f"{zlib.crc32(filename.encode(errors='replace')):x}"
         self.scope = Scope(Frame(f"{self.tag}_"))
+        self._scalar_paths = 0
         self._consumed_at_once: ast.expr | None = None
 
     @contextmanager
@@ -237,13 +238,15 @@ class ExpressionRewriter(ast.NodeTransformer):
         scope, frame = self.scope, self.scope.frame
         held: dict[str, ast.expr] = {}
         depth, tree = frame.depth, None
-        if scope.is_hot and frame.scalar_paths < MOST_SCALAR_PATHS:
+        has_room = frame.scalar_paths < SCALAR_PATHS_IN_FUNCTION
+        if scope.is_hot and has_room and self._scalar_paths < SCALAR_PATHS_IN_MODULE:
             tree = None if _has_op(node, ast.MatMult) else self._over_names(node, held)
         frame.depth = depth
         at = At(node)
         if tree is None:
             return self._prepared(at, node, [self.visit(x) for x in self.operands(node)], update)
         frame.scalar_paths += 1
+        self._scalar_paths += 1
         names = list(dict.fromkeys(self._untested(tree)))
         parts = [x for x in ast.walk(tree) if isinstance(x, ast.expr) and self.operands(x)]
         # A float32 remainder needs its rule.

@@ -1,6 +1,7 @@
 """Building the nodes of rewritten code, each at the place in the source that it stands for."""
 
 import ast
+import functools
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,6 +10,15 @@ HIDDEN = [f"__npcompat{x}__" for x in ("", "_call", "_type", "_int", "_float", "
 RUNTIME, CALL, TYPE, INT, FLOAT, SCALARS = HIDDEN
 
 LOAD, STORE = ast.Load(), ast.Store()
+
+
+@functools.lru_cache(maxsize=64)
+def _shared(name: str, attribute: str | None, line: int) -> Any:
+    """Return one node for all of a line's reads of a hidden name: nodes are most of the memory."""
+    at = At(ast.Pass(lineno=line, col_offset=0, end_lineno=line, end_col_offset=0))
+    if attribute is None:
+        return at(ast.Name, name, LOAD)
+    return at(ast.Attribute, _shared(name, None, line), attribute, LOAD)
 
 
 class At:
@@ -21,15 +31,16 @@ class At:
             "end_lineno": node.end_lineno,
             "end_col_offset": node.end_col_offset,
         }
-        self._loads: dict[str, ast.Name] = {}
 
     def __call__(self, kind: type[ast.AST], *fields: Any) -> Any:
         return kind(*fields, **self._position)
 
-    def load(self, name: str) -> ast.Name:
-        if name not in self._loads:  # shared, as nodes are most of the memory that rewriting takes
-            self._loads[name] = self(ast.Name, name, LOAD)
-        return self._loads[name]
+    def load(self, name: str) -> Any:
+        return (
+            _shared(name, None, self._position["lineno"])
+            if name in HIDDEN
+            else self(ast.Name, name, LOAD)
+        )
 
     def store(self, name: str) -> Any:
         return self(ast.Name, name, STORE)
@@ -41,7 +52,7 @@ class At:
         return self(ast.Call, function, list(arguments), [])
 
     def runtime(self, name: str) -> Any:
-        return self(ast.Attribute, self.load(RUNTIME), name, LOAD)
+        return _shared(RUNTIME, name, self._position["lineno"])
 
     def ask(self, name: str, *arguments: ast.expr) -> Any:
         """Return a call of the run-time function `name`."""

@@ -144,7 +144,8 @@ class Rewriter(ExpressionRewriter):
         value = self.visit(part)
         name = self.scope.frame.reserve()
         held[name] = value
-        return At(part).load(name)
+        read: ast.expr = At(part).load(name)
+        return read
 
     def _then_deleted(self, at: At, block: Block, names: Iterable[str]) -> Block:
         targets = [at(ast.Name, name, ast.Del()) for name in names]
