@@ -15,7 +15,7 @@ from npcompat._fix.search import Candidate, search
 from npcompat._fix.sites import Site, Sources
 from npcompat._fix.trials import Bar, Input, Marks, Trials
 from npcompat._instrument.wording import counted
-from npcompat._trial import NoVerdict
+from npcompat._trial import NoVerdict, departures
 
 
 class Finder:
@@ -70,15 +70,15 @@ class Finder:
             except NoVerdict:
                 self.unusable.append(other)
                 continue
-            if not self._differ(given, other):  # a library's generator may never reach an answer
+            if not self._differ(given, other):  # importing a library may be all that drew
                 unseeded.remove(given)
                 continue
             unseen += other not in self.searched
             yield other
 
     def _differ(self, given: Input, other: Input) -> bool:
-        ours, theirs = map(self.trials.reference, (given, other))
-        return ours.judge(theirs.trial, self.rtol).error > 0
+        ours, theirs = (self.trials.reference(x).trial for x in (given, other))
+        return bool(departures(ours, theirs, thresholds.SAME_INPUT))
 
     def _search(self) -> None:
         trials = self.trials

@@ -60,6 +60,8 @@ def write_all(changes: Sequence[Change]) -> None:
             [_stage(change.path, source, staging) for source in (change.after, change.before)]
             for change in changes
         ]
+        if changed := changed_files({change.path: change.before for change in changes}):
+            raise OSError(f"{changed[0]} has changed")
         with ExitStack() as undo:
             for change, (new, old) in zip(changes, staged, strict=True):
                 os.replace(new, change.path)

@@ -138,6 +138,7 @@ class Report:
         if self.hopeless:
             yield "Marks reach only instrumented code. If an installed package that imports"
             yield "npcompat does the work, name it with --package."
+        yield from self._chaos()
 
     def _success(self) -> Iterator[str]:
         if self.marks:
@@ -167,6 +168,7 @@ class Report:
             yield "No fresh run has confirmed them." if self.marks else "Nothing was measured."
         yield ""
         yield from self._worth()
+        yield from self._chaos()
         yield from self._next_steps()
 
     def _why_stopped(self) -> str:
@@ -181,6 +183,8 @@ class Report:
             yield f"float32: {self.float32}"
         if self.gains is False:
             yield "On this input float32 gains nothing: it saves neither time nor memory."
+
+    def _chaos(self) -> Iterator[str]:
         if self.chaotic:
             yield "The program is chaotic: changes the size of float64's own rounding move its"
             yield f"float64 answers too ({self.moved})."
@@ -194,7 +198,7 @@ class Report:
             yield "Installed packages are not edited. Run the program with these options:"
             yield "    " + " ".join(f"--keep-float64 {shlex.quote(name)}" for name in names)
         if self.applied:
-            yield "The marks are written."
+            yield "The marks are written. They take effect under `npcompat run`."
         elif self.write_error:
             yield f"No file was changed, as one could not be written: {self.write_error}"
         elif self.diff_folder:

@@ -24,6 +24,8 @@ def fix(request: Request, *, applies: bool, as_json: bool) -> int:
                 finder.find()
                 if not finder.hopeless:
                     _confirm(finder, report)
+                if finder.searched:
+                    _look_for_chaos(finder, report)
             except OutOfTrials:
                 report.stopped = "limit"
             except NoVerdict as error:
@@ -72,8 +74,6 @@ def _confirm(finder: Finder, report: Report) -> None:
     if not judgement.agrees:
         report.details += _differences(judgement)
         return
-    if finder.marks:
-        _look_for_chaos(finder, report)
     plain = trials.run_marked(
         frozenset(), given, allow_float64=True, instrumented=False, records=False
     )

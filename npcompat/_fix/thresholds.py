@@ -6,6 +6,8 @@ MARGIN = 0.25
 UNSEEN_SEEDS = 2
 #: ...of at most this many.
 MOST_SEEDS = 8
+#: A seed that moves none of the program's values by this share gives no other input.
+SAME_INPUT = 1e-9
 
 DEFAULT_TRIALS = 200
 #: The search may use this share of the trials. The rest are kept for checking what it finds.

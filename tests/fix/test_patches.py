@@ -111,6 +111,14 @@ def test_a_read_only_file_is_not_written(folder):
     assert changed_files({x.path: x.before for x in changes}) == []
 
 
+def test_nothing_is_written_over_an_edit(folder):
+    changes = [change(folder / name) for name in ("a.py", "b.py")]
+    changes[1].path.write_bytes(b"mine")
+    with pytest.raises(OSError, match=r"b\.py has changed"):
+        write_all(changes)
+    assert [x.read_bytes() for x in sorted(folder.iterdir())] == [b"x = 1\n", b"mine"]
+
+
 def test_edited_and_deleted_files_have_changed(folder):
     same, edited, deleted = (change(folder / name).path for name in "abc")
     edited.write_bytes(b"x = 7\n")

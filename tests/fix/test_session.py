@@ -120,8 +120,8 @@ def test_an_unseeded_program_is_checked_on_other_seeds(folder):
     assert len({x["seed"] for x in report["checked"] if not x["searched"]}) == 2
 
 
-def test_a_seed_that_changes_no_answer_is_no_other_input(folder):
-    write(folder / "a.py", SPREAD + "unused = np.random.rand(3)\n")
+def test_a_seed_that_changes_no_value_is_no_other_input(folder):
+    write(folder / "a.py", SPREAD + "np.random.default_rng()\n")
     assert [x["seed"] for x in fix("a.py")["checked"]] == [0]
 
 
@@ -199,6 +199,18 @@ def test_a_chaotic_program_is_called_so(folder):
     report = npcompat("fix", "a.py").stderr
     assert b"is chaotic" in report
     assert b"gains nothing" in report
+
+
+def test_an_answer_that_a_tie_decides_is_not_called_chaotic(folder):
+    program = """\
+        import numpy as np
+        x = np.linspace(0.1, 0.9, 50)
+        print(np.sign(np.sin(x) - np.cos(np.pi / 2 - x)) * np.exp(x + 100))
+        """
+    write(folder / "a.py", program)
+    report = fix("a.py")
+    assert report["moved"].startswith("output")
+    assert report["chaotic"] is False
 
 
 def test_an_installed_package_gets_options_and_no_edit(folder, tmp_path, monkeypatch):
