@@ -60,7 +60,7 @@ def report() -> bool:
                 continue
             contenders = {case: Contender(ours, names[case]) for case in cases}
             contenders |= {peer: Contender(peer, names["large"]) for peer in peers}
-            best = race(contenders, rounds=25, seconds=0.004)
+            best = race(contenders, rounds=200, seconds=0.0002)
             peer = min(peers, key=best.__getitem__)
             ratios = [best[case] / best[peer] for case in ("large", "bfloat16") if case in best]
             missed |= max(ratios) > MOST_TIMES_OWN or best["large"] > MOST_GROWTH * best["float32"]

@@ -55,7 +55,7 @@ def has_plain_strides(array: Array) -> bool:
 
 
 def read_only(array: Array) -> Array:
-    array.setflags(write=False)
+    array.setflags(False)  # type: ignore[call-arg,unused-ignore]  # The keyword takes twice as long.
     return array
 
 

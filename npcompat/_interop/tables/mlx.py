@@ -1,26 +1,30 @@
 """MLX's dtypes and arrays."""
 
+import functools
 import sys
 from typing import Any
 
-import numpy
-from numpy import ndarray
+from numpy import asarray, ndarray
 
 from npcompat._interop.framework import Arrays, Framework, parse
 from npcompat._interop.memory import as_integers, has_plain_strides, is_extended, require_copy
 from npcompat._interop.tables.names import REAL, same
-from npcompat._types import Array
+from npcompat._types import Array, DType
+
+
+@functools.cache
+def _bfloat16() -> DType:
+    return parse("bfloat16")
 
 
 def _read(x: Any, may_copy: bool) -> Array:
     # `x[i] = value` gives `x` new memory and frees the old, so hold the old by a second handle.
     handle = x.__copy__()
-    buffer = memoryview(handle)
-    if buffer.itemsize != 2 or buffer.format in "hHe":  # Anything but bfloat16.
-        return numpy.asarray(buffer)
+    if x.itemsize != 2 or (buffer := memoryview(handle)).format in "hHe":  # All but bfloat16.
+        return asarray(handle)
     if buffer.c_contiguous:
-        return ndarray(buffer.shape or (), parse("bfloat16"), buffer)
-    return numpy.asarray(handle.view(sys.modules["mlx.core"].uint16)).view(parse("bfloat16"))
+        return ndarray(buffer.shape or (), _bfloat16(), buffer)
+    return asarray(handle.view(sys.modules["mlx.core"].uint16)).view(_bfloat16())
 
 
 def _write(mx: Any, array: Array, dtype: Any, may_copy: bool) -> Any:

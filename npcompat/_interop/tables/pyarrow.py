@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import numpy
+from numpy import from_dlpack
 
 from npcompat._interop.framework import Arrays, Framework
 from npcompat._interop.memory import STRIDES, copied, has_plain_strides, read_only, require_copy
@@ -24,10 +25,12 @@ _SCALAR = "a pyarrow scalar keeps its value in itself"
 
 
 def _read_numbers(array: Any, may_copy: bool) -> Array:
-    if array.null_count:
-        return _read(array, may_copy)
-    shared: Array = array.to_numpy()  # Arrow makes it read-only.
-    return shared
+    try:
+        return from_dlpack(array)  # Arrow makes it read-only.
+    except TypeError:
+        if not array.null_count:
+            raise
+    return _read(array, may_copy)
 
 
 def _read(array: Any, may_copy: bool) -> Array:

@@ -2,11 +2,12 @@
 
 import ctypes
 import sys
+from ctypes import addressof
 from types import SimpleNamespace
 from typing import Any
 
 import numpy
-from numpy import ndarray
+from numpy import asarray, ndarray
 
 from npcompat._interop.framework import Arrays, Framework
 from npcompat._interop.memory import (
@@ -15,7 +16,6 @@ from npcompat._interop.memory import (
     address,
     as_integers,
     copied,
-    is_extended,
     read_only,
     require_copy,
     require_host,
@@ -30,6 +30,7 @@ from npcompat._interop.tables.names import (
 from npcompat._types import Array
 
 _DLPACK_BFLOAT = 4
+_DLPACK_NUMBERS = frozenset(numpy.dtype(code).num for code in "?bBhHiIlLqQefdFD")
 
 
 class _DLTensor(ctypes.Structure):
@@ -43,22 +44,22 @@ class _DLTensor(ctypes.Structure):
     )
 
 
+# This finds an address several times faster than `array.ctypes` does.
+_first_byte: Any = (ctypes.c_char * 0).from_buffer
 _capsule_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
     ("PyCapsule_GetPointer", ctypes.pythonapi)
 )
 
 
 def _read(tensor: Any, may_copy: bool) -> Array:
-    # Unlike `numpy()`, this does not copy.
-    array = tensor.__array__()
-    if type(array) is not ndarray:  # A 0-d tensor gives a scalar.
-        return _read(sys.modules["tensorflow"].reshape(tensor, [1]), may_copy).reshape(())
-    if array.dtype.kind != "f" and tensor.dtype.is_quantized:
-        TENSORFLOW.read(tensor.dtype).equivalent()  # Raises, and says why.
     if not may_copy:
         require_host(may_copy, "CPU" in tensor.backing_device)
-        if array.dtype.hasobject:
-            require_copy(may_copy, "strings become Python objects")
+    array = tensor.__array__()  # Unlike `numpy()`, this does not copy.
+    if type(array) is not ndarray:  # A 0-d tensor gives a scalar.
+        return _read(sys.modules["tensorflow"].reshape(tensor, [1]), may_copy).reshape(())
+    # Quantised data comes as integers, and is refused here.
+    if array.dtype.kind in "iuO" and TENSORFLOW.read(tensor.dtype).equivalent().hasobject:
+        require_copy(may_copy, "strings become Python objects")
     return read_only(array)
 
 
@@ -68,20 +69,20 @@ def _read_variable(variable: Any, may_copy: bool) -> Array:
 
 def _write(tf: Any, array: Array, dtype: Any, may_copy: bool) -> Any:
     is_bfloat16 = dtype is tf.bfloat16
-    if not is_bfloat16 and (array.dtype.hasobject or is_extended(array.dtype)):
+    if not is_bfloat16 and array.dtype.num not in _DLPACK_NUMBERS:
         require_copy(may_copy, f"TensorFlow cannot import {dtype.name} data through DLPack")
         with tf.device("CPU"):
             # `constant` keeps the memory of an aligned array of some dtypes, so give it its own.
             return tf.constant(array.copy(), dtype)
     if not array.flags.carray:
         array = _exportable(array, may_copy)
-    capsule = (as_integers(array) if is_bfloat16 else array).__dlpack__()
-    described = _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor"))
+    bits = as_integers(array) if is_bfloat16 else array
     # TensorFlow would take unaligned memory, and abort the process in a later operation.
-    if described.data % ALIGNMENT:
+    if addressof(_first_byte(bits)) % ALIGNMENT:
         return _write(tf, copied(array, may_copy, UNALIGNED), dtype, may_copy)
+    capsule = bits.__dlpack__()
     if is_bfloat16:
-        described.type_code = _DLPACK_BFLOAT
+        _DLTensor.from_address(_capsule_pointer(capsule, b"dltensor")).type_code = _DLPACK_BFLOAT
     return tf.experimental.dlpack.from_dlpack(capsule)
 
 
@@ -93,7 +94,7 @@ def _exportable(array: Array, may_copy: bool) -> Array:
     if not (array.flags.c_contiguous and array.flags.aligned):
         return copied(array, may_copy, UNALIGNED)
     interface = array.__array_interface__ | {"data": (address(array), False)}
-    alias = numpy.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+    alias = asarray(SimpleNamespace(__array_interface__=interface, owner=array))
     return alias.view(array.dtype)
 
 
