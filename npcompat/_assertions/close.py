@@ -7,7 +7,7 @@ import numpy
 
 from npcompat import _extended
 from npcompat._dtypes.limits import finfo
-from npcompat._interop import is_foreign_array, to_numpy
+from npcompat._interop import with_numpy_arrays
 from npcompat._policy import current
 from npcompat._types import Array, DType
 
@@ -73,7 +73,7 @@ def _kind(dtype: DType) -> str:
 def _numbers(operand: Any) -> Any:
     # numpy.ma keeps the masks of masked arrays in a list, but is slow on a list of numbers.
     values: Any = numpy.ma.asarray(
-        numpy.asarray(operand) if _is_python_data(operand) else _own(operand)
+        numpy.asarray(operand) if _is_python_data(operand) else with_numpy_arrays(operand)
     )
     if _kind(values.dtype) not in "biufc":
         raise TypeError(
@@ -81,14 +81,6 @@ def _numbers(operand: Any) -> Any:
             "use assert_equal"
         )
     return values
-
-
-def _own(operand: object) -> object:
-    """Return the operand with every framework's array in it as NumPy's."""
-    if isinstance(operand, list | tuple):
-        return [_own(item) for item in operand]
-    is_opaque = hasattr(operand, "__dlpack__") and not hasattr(operand, "__array__")
-    return to_numpy(operand) if is_opaque or is_foreign_array(operand) else operand
 
 
 def _is_python_data(operand: object) -> bool:

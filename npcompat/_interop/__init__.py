@@ -1,6 +1,6 @@
 """Conversion of dtypes and arrays between NumPy and other frameworks."""
 
-from npcompat._interop.arrays import is_foreign_array, to_framework, to_numpy
+from npcompat._interop.arrays import to_framework, to_numpy, with_numpy_arrays
 from npcompat._interop.convert import itemsize, nbytes, nptype, to_framework_dtype, to_numpy_dtype
 from npcompat._interop.lookup import foreign_dtype, foreign_element, foreign_parts
 from npcompat._interop.registration import register_framework
@@ -11,7 +11,6 @@ __all__ = [
     "foreign_element",
     "foreign_parts",
     "frameworks",
-    "is_foreign_array",
     "itemsize",
     "nbytes",
     "nptype",
@@ -20,4 +19,5 @@ __all__ = [
     "to_framework_dtype",
     "to_numpy",
     "to_numpy_dtype",
+    "with_numpy_arrays",
 ]

@@ -12,6 +12,7 @@ from npcompat._interop.framework import Framework, Reader, Writer
 from npcompat._interop.memory import aligned_copy, copied, is_extended, require_copy
 from npcompat._types import NUMPY_VALUES, Array, DType
 
+_PYTHON_NUMBERS = frozenset([bool, int, float, complex])
 _CPU = 1  # DLPack's code for the host.
 
 _readers: dict[type, Reader] = {}
@@ -91,7 +92,7 @@ def to_framework(x: object, framework: str, *, copy: bool | None = None) -> Any:
     >>> np.to_framework(np.arange(2, dtype=">i2"), "array_api_strict")
     Array([0, 1], dtype=array_api_strict.int16)
     """
-    if type(x) is ndarray and not copy:
+    if type(x) is ndarray and (copy is None or copy is False):
         try:
             write, module, dtype, _ = _routes[framework][id(x.dtype)]
         except (KeyError, TypeError):
@@ -122,9 +123,16 @@ def to_framework(x: object, framework: str, *, copy: bool | None = None) -> Any:
     return route[0](route[1], array, route[2], may_copy)
 
 
-def is_foreign_array(x: object) -> bool:
-    """Return whether `x` is an object of a supported framework, or an array of a registered one."""
-    return _owner(x) is not None
+def with_numpy_arrays(data: object) -> object:
+    """Return `data` with each framework's array in it, also in nested lists, as NumPy's."""
+    if isinstance(data, list | tuple):
+        return [x if type(x) in _PYTHON_NUMBERS else with_numpy_arrays(x) for x in data]
+    framework = _owner(data)
+    if framework is None:
+        is_foreign = hasattr(data, "__dlpack__") and not hasattr(data, "__array__")
+    else:
+        is_foreign = _reader_in(framework, type(data)) is not None
+    return to_numpy(data) if is_foreign else data
 
 
 def _is_true(copy: object) -> bool:
@@ -160,7 +168,7 @@ def _plain(array: Array) -> Array:
 
 def _owner(x: object) -> Framework | None:
     """Return the framework of an array: by its class, or for a registered one by its dtype."""
-    if isinstance(x, (*NUMPY_VALUES, type)):
+    if isinstance(x, (*NUMPY_VALUES, type, list, tuple)):
         return None
     framework = lookup.framework_of(x)
     if framework is None and (element := lookup.foreign_element(getattr(x, "dtype", None))):
@@ -169,26 +177,22 @@ def _owner(x: object) -> Framework | None:
     return framework
 
 
+def _reader_in(framework: Framework, cls: type) -> Reader | None:
+    readers = framework.arrays.readers if framework.arrays else {}
+    return next((readers[c.__name__] for c in cls.__mro__ if c.__name__ in readers), None)
+
+
 def _reader_of(x: object) -> Reader:
     framework = _owner(x)
-    if framework is None:
-        read: Reader = read_by_protocol
-    elif not framework.packages:
-        # Not cached: one class could carry the dtypes of two registered frameworks.
-        assert framework.arrays is not None
-        return framework.arrays.readers["object"]
-    else:
-        readers = framework.arrays.readers if framework.arrays else {}
-        names = [base.__name__ for base in type(x).__mro__ if base.__name__ in readers]
-        if not names:
-            raise TypeError(
-                f"{framework.name}'s {type(x).__name__} is not a dense array that holds data, "
-                "so it cannot be converted"
-            )
-        read = readers[names[0]]
-    if len(_readers) >= lookup.CACHE_SIZE:
-        _readers.clear()
-    if framework is not None or isinstance(x, NUMPY_VALUES):
+    read = read_by_protocol if framework is None else _reader_in(framework, type(x))
+    if read is None or isinstance(x, type):
+        raise TypeError(
+            f"{type(x).__module__}.{type(x).__name__} is not a dense array that holds data"
+        )
+    # The class of any other array says nothing: its dtype could be any registered framework's.
+    if isinstance(x, NUMPY_VALUES) or (framework is not None and framework.packages):
+        if len(_readers) >= lookup.CACHE_SIZE:
+            _readers.clear()
         _readers[type(x)] = read
     return read
 
@@ -199,12 +203,13 @@ def read_by_protocol(x: Any, may_copy: bool) -> Array:
         return x if type(x) is ndarray or hasattr(x, "mask") else numpy.asarray(x)
     if hasattr(x, "dtypes") and not hasattr(x, "dtype"):
         raise TypeError("a table has a dtype for each column; convert its columns one by one")
+    if isinstance(x, (list, tuple, numpy.generic, *_PYTHON_NUMBERS)):
+        require_copy(may_copy, f"a {type(x).__name__} has no memory to share")
+        return numpy.asarray(with_numpy_arrays(x))
     has_dlpack = hasattr(x, "__dlpack__")
     if has_dlpack and (not hasattr(x, "__array__") or x.__dlpack_device__()[0] != _CPU):
         array = numpy.from_dlpack(x, device="cpu", copy=None if may_copy else False)
     else:
-        if isinstance(x, list | tuple | int | float | complex | numpy.generic):
-            require_copy(may_copy, f"a {type(x).__name__} has no memory to share")
         array = numpy.asarray(x, copy=None if may_copy else False)
     if array.dtype.hasobject and not array.ndim:
         raise TypeError(f"{reprlib.repr(x)} is not a dense array of NumPy or of a known framework")
@@ -217,6 +222,11 @@ def checked_dtype(x: object, array: Array) -> Array:
     # A bare code or name could mean anything.
     if dtype is None or type(dtype) in (int, str):
         return array
+    if not isinstance(dtype, numpy.dtype | type) and lookup.foreign_element(dtype) is None:
+        raise TypeError(
+            f"the {type(x).__name__} holds {dtype}, which is no dtype of NumPy or of a known "
+            "framework; convert it with its own methods, or use register_framework"
+        )
     if array.dtype != (stated := lookup.element_of(dtype).equivalent()):
         raise TypeError(
             f"the {type(x).__name__} holds {stated}, but gives NumPy {array.dtype}; "

@@ -72,5 +72,9 @@ def _converting(function: Call, parameter: Parameter) -> Call:
         element = foreign_element(dtype)
         return () if element is None else (_Conversion(function, parameter, element.equivalent()),)
 
-    dispatcher: Call = functools.update_wrapper(_Dispatcher(overriders, function), function)
-    return dispatcher
+    named = function
+    if not hasattr(function, "__qualname__"):  # The dispatcher needs one; older numpy.ma has none.
+        named = functools.partial(function)
+        named.__qualname__ = function.__name__
+    dispatcher: Call = _Dispatcher(overriders, named)
+    return functools.update_wrapper(dispatcher, function, updated=())

@@ -72,6 +72,11 @@ def test_a_name_means_what_astype_makes_of_it_or_is_refused(name):
     assert npcompat.to_numpy_dtype(name, source="paddle") == npcompat.to_numpy_dtype(expected)
 
 
+def test_bfloat16_tensors_in_a_list_stay_bfloat16():
+    x = paddle.ones([2], "bfloat16")
+    assert npcompat.to_numpy([x, x]).dtype == npcompat.bfloat16
+
+
 def test_tensors_with_gradients_and_without_dense_data():
     x = paddle.to_tensor([1.0, 2.0], stop_gradient=False)
     assert npcompat.to_numpy(x * 2, copy=False).tolist() == [2, 4]

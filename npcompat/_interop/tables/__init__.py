@@ -1,5 +1,6 @@
 """The supported frameworks. Each module has one's dtypes, and how its arrays come and go."""
 
+import contextlib
 import re
 
 from npcompat._interop.tables.array_api_strict import ARRAY_API_STRICT
@@ -35,11 +36,13 @@ def frameworks() -> dict[str, str]:
     """
     from importlib import metadata  # Slow to import, and needed nowhere else.
 
-    installed = [
-        (re.sub(r"[-_.]+", "_", found["Name"]).lower(), found["Version"])
-        for found in (distribution.metadata for distribution in metadata.distributions())
-        if found and "Name" in found and "Version" in found
-    ]
+    installed = []
+    for distribution in metadata.distributions():
+        # An interrupted uninstall leaves no metadata, which is an error from Python 3.15.
+        with contextlib.suppress(FileNotFoundError):
+            found = distribution.metadata
+            if found and "Name" in found and "Version" in found:
+                installed.append((re.sub(r"[-_.]+", "_", found["Name"]).lower(), found["Version"]))
     versions: dict[str, str] = {}
     for framework in SUPPORTED:
         for name, version in installed:

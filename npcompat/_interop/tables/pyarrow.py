@@ -25,12 +25,8 @@ _SCALAR = "a pyarrow scalar keeps its value in itself"
 
 
 def _read_numbers(array: Any, may_copy: bool) -> Array:
-    try:
-        return from_dlpack(array)  # Arrow makes it read-only.
-    except TypeError:
-        if not array.null_count:
-            raise
-    return _read(array, may_copy)
+    # Arrow makes it read-only.
+    return _read(array, may_copy) if array.null_count else from_dlpack(array)
 
 
 def _read(array: Any, may_copy: bool) -> Array:
