@@ -28,6 +28,8 @@ CALLS = {
     **dict.fromkeys(["eye", "tri"], "2, 2, 0, d"),
     "ma.arange": "0, 2, 1, d",
     "full": "2, 1, d",
+    "ma.zeros_like": "X, dtype=d",
+    "ma.asarray": "X, d",
     "full_like": "X, 1, d",
     "linspace": "0, 1, 2, True, False, d",
     "logspace": "0, 1, 2, True, 10, d",

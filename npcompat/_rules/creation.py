@@ -12,6 +12,19 @@ from npcompat._rules.parameters import parameters
 from npcompat._types import Call, DType, Rule
 
 _PYTHON_DATA = (list, tuple, float, complex, int, range, str, numpy.generic)
+_CLASSES = (bool, int, float, complex, *numpy.sctypeDict.values())
+#: The usual values of `dtype=`, by `id`: other frameworks' dtypes do not all compare safely.
+USUAL_DTYPES = {id(usual): usual for usual in (*_CLASSES, *map(numpy.dtype, _CLASSES))}
+
+
+def dtype_for_numpy(dtype: Any) -> Any:
+    """Return NumPy's dtype for another framework's dtype object, and anything else as it is."""
+    if id(dtype) in USUAL_DTYPES or isinstance(dtype, (str, numpy.dtype)):
+        return dtype
+    from npcompat._interop import foreign_element  # Most programs never need it.
+
+    element = foreign_element(dtype)
+    return dtype if element is None else element.equivalent()
 
 
 def _created(function: Call, infer: Callable[[Any], DType | None], source: str | int) -> Call:
@@ -22,8 +35,12 @@ def _created(function: Call, infer: Callable[[Any], DType | None], source: str |
         asked = dtype.get(args, kwargs)
         if asked is None:
             single = SINGLE_OF.get(type(infer(origin.get(args, kwargs))))
+        elif asked is numpy.float32 or asked is FLOAT32:
+            single = None
         else:
-            single = single_for(asked)
+            if (own := dtype_for_numpy(asked)) is not asked:
+                args = dtype.put(args, kwargs, own)
+            single = single_for(own)
         if single is None:
             return settle(function(*args, **kwargs), args, kwargs)
         args = dtype.put(args, kwargs, single)

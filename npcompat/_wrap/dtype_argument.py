@@ -6,12 +6,12 @@ Even that is put in front only once a framework is in use.
 """
 
 import functools
-from types import NoneType
 from typing import Any
 
 import numpy
 
 from npcompat._frameworks import FIRST_USE
+from npcompat._rules.creation import USUAL_DTYPES, dtype_for_numpy
 from npcompat._rules.parameters import Parameter
 from npcompat._types import Arguments, Call, Keywords
 from npcompat._wrap.function import Function
@@ -29,20 +29,23 @@ _BY_POSITION = {
 }
 #: The creation functions of every module, by name, and the position of their `dtype`.
 POSITIONS = {name: position for position, names in _BY_POSITION.items() for name in names.split()}
+#: When off, the rules of these look at `dtype` anyway, and convert it at no cost to other calls.
+_CONVERTED_BY_RULE = """array asanyarray asarray ascontiguousarray empty empty_like eye full
+    full_like identity ones ones_like zeros zeros_like""".split()  # noqa: SIM905
 
 _Dispatcher: Any = type(numpy.zeros_like)
-_NUMPY_KINDS = frozenset([NoneType, str, *(type(numpy.dtype(c)) for c in numpy.typecodes["All"])])
-_NUMPY_CLASSES = frozenset([bool, int, float, complex, *numpy.sctypeDict.values()])
 
 
 def take_foreign_dtypes(function: Function) -> None:
     """Let a creation function take any framework's dtype, under both policies."""
-    dtype = Parameter("dtype", POSITIONS[function.__qualname__])
+    name = function.__qualname__
+    dtype = Parameter("dtype", POSITIONS[name])
 
     def extend() -> None:
         on, off = function.on, function.off
-        function.on = _converting(on, dtype)
-        function.off = function.on if off is on else _converting(off, dtype)
+        function.on = _converting(on, dtype, name)
+        if name not in _CONVERTED_BY_RULE:
+            function.off = function.on if off is on else _converting(off, dtype, name)
 
     FIRST_USE.then(extend)
 
@@ -58,23 +61,19 @@ class _Conversion:
         return self._function(*args, **kwargs)
 
 
-def _converting(function: Call, parameter: Parameter) -> Call:
+def _converting(function: Call, parameter: Parameter, name: str) -> Call:
     position = parameter.position
 
     def overriders(*args: Any, dtype: Any = None, **others: Any) -> tuple[_Conversion, ...]:
         if len(args) > position:
             dtype = args[position]
-        kind = type(dtype)
-        if kind in _NUMPY_KINDS or (kind is type and dtype in _NUMPY_CLASSES):
+        if dtype is None or id(dtype) in USUAL_DTYPES or (own := dtype_for_numpy(dtype)) is dtype:
             return ()
-        from npcompat._interop import foreign_element
+        return (_Conversion(function, parameter, own),)
 
-        element = foreign_element(dtype)
-        return () if element is None else (_Conversion(function, parameter, element.equivalent()),)
-
-    named = function
+    named: Any = function
     if not hasattr(function, "__qualname__"):  # The dispatcher needs one; older numpy.ma has none.
         named = functools.partial(function)
-        named.__qualname__ = function.__name__
+        named.__qualname__ = name
     dispatcher: Call = _Dispatcher(overriders, named)
     return functools.update_wrapper(dispatcher, function, updated=())
