@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from operator import index
 from typing import Any, Self, SupportsIndex, overload
 
+_PLAIN_SHAPES = (tuple, list)
+
 
 def _dimensions(shape: Any) -> Iterable[Any]:
     """Return a shape's dimensions: the shape itself, unless it is a protobuf message."""
@@ -47,7 +49,7 @@ def volume(dims: Iterable[SupportsIndex]) -> int:
     (24, 1, 100000000000000000000)
     """
     count, position = 1, 0
-    for dimension in dims if type(dims) is tuple else _dimensions(dims):
+    for dimension in dims if type(dims) in _PLAIN_SHAPES else _dimensions(dims):
         try:
             length = index(dimension)
         except TypeError:

@@ -133,12 +133,12 @@ def nbytes(shape: Iterable[SupportsIndex], d: object, *, source: str | None = No
     >>> np.nbytes((2, 3), "float32"), np.nbytes((3,), "INT4", source="onnx")
     (24, 2)
     """
-    element, rows = element_of(d, source), 1
+    element = element_of(d, source)
     bits = _bits(element)
     if bits % 8 and by_name[element.framework].pads_rows:
         shape = Size(shape)
-        rows, shape = volume(shape[:-1]), shape[-1:]
-    return rows * ((volume(shape) * bits + 7) // 8)
+        return volume(shape[:-1]) * ((volume(shape[-1:]) * bits + 7) // 8)
+    return (volume(shape) * bits + 7) // 8
 
 
 def _bits(element: Element) -> int:
