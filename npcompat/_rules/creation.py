@@ -12,7 +12,7 @@ from npcompat._rules.parameters import parameters
 from npcompat._types import Call, DType, Rule
 
 _PYTHON_DATA = (list, tuple, float, complex, int, range, str, numpy.generic)
-_CLASSES = (bool, int, float, complex, *numpy.sctypeDict.values())
+_CLASSES: tuple[Any, ...] = (bool, int, float, complex, *numpy.sctypeDict.values())
 #: The usual values of `dtype=`, by `id`: other frameworks' dtypes do not all compare safely.
 USUAL_DTYPES = {id(usual): usual for usual in (*_CLASSES, *map(numpy.dtype, _CLASSES))}
 
