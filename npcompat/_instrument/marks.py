@@ -14,7 +14,7 @@ MARK = "# npcompat: float64"
 _MARK = re.compile(r"#\s*npcompat\s*:\s*float64\s*($|[#(,;]|-+\s)")
 # A comment that tries to be one: it addresses npcompat, or a near miss of that asks for float64.
 _ATTEMPT = re.compile(
-    r"#\s*(np[-_ ]?compat\s*(:|[-=,;.]?\s*float\s*\d*\s*($|#))|n[npcomat_-]{5,9}\s*:\s*float)",
+    r"#\s*(npcompat\s*:|np[compat_ -]{4,8}[:=,;.]?\s*float\s*\d+\s*($|#))",
     re.IGNORECASE,
 )
 _MAY_HOLD_ONE = re.compile(_ATTEMPT.pattern.replace("($|#)", "").encode(), re.IGNORECASE)

@@ -82,6 +82,7 @@ def test_a_scalar_that_is_updated_becomes_double(off):
         ("a = x \\\n  / 3  # why  #!  # noqa\nb = x / 3", "f8 f4"),
         ("a = x / 3; b = x / 3  #npcompat:float64", "f8 f8"),
         ("a = x / 3; s = '#!'\nb = x / 3  # about npcompat, float32", "f4 f4"),
+        ("a = x / 3  # n_atom: float64\nb = x / 3  # np compat: needs 2.0", "f4 f4"),
         ("def f():\n    return np.ones(1) / 3\na = f()  #!\nb = f() / 3  #!", "f4 f8"),
         ("def f(v):\n    return np.sqrt(v)\na = np.apply_along_axis(f, 0, x)  #!\nb = a", "f4 f4"),
         ("def f(v=x / 3):  #!\n    w = x / 3\n    return v, w\na, b = f()", "f8 f8"),
