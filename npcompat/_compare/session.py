@@ -68,7 +68,8 @@ def _outcome(lab: Lab, rtol: float, show_output: bool) -> Data:
     reference = Reference(lab, Setup(shows_output=show_output))
     single = reference.run()
     judgement = reference.judge(single, rtol)
-    explanation = Explanation(*reference.recorded(single), rtol)
+    runs = (reference.trial, single) if judgement.agrees else reference.recorded(single)
+    explanation = Explanation(*runs, rtol)
     leading = [] if judgement.agrees else _leading_to(explanation, judgement, single)
     harmless = explanation.every() if judgement.agrees and not judgement.aligned_at else []
     worst = sorted(leading, key=lambda found: -found.worst_error)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from npcompat._instrument import NOTHING_INSTRUMENTED
 from npcompat._trial import thresholds
@@ -31,6 +32,7 @@ class Reference:
                 message = f"the program ends with no variable {name} that holds numbers or text"
                 raise NoVerdict("there is nothing to check", Failure(message))
         self._further: dict[str, Any] = {}
+        self._aligned_twins: WeakKeyDictionary[Trial, tuple[Reference, Trial]] = WeakKeyDictionary()
         self._lock = threading.RLock()
 
     def run(self, **changes: Any) -> Trial:
@@ -88,24 +90,26 @@ class Reference:
 
     def judge(self, trial: Trial, rtol: float) -> Judgement:
         judgement = self._judge(trial, rtol)
-        vectors = self.trial.outcome.decomposition
-        if judgement.agrees or trial.failure or not vectors or self._setup.aligns_vectors:
+        if judgement.agrees or trial.failure or not (twins := self._aligned(trial)):
             return judgement
-        try:
-            reference, aligned = self._with(trial, "aligns_vectors")
-        except NoVerdict:  # the program counts on the signs that it got
-            return judgement
-        second = reference.judge(aligned, rtol)
-        if second.agrees:
-            return replace(second, aligned_at=vectors)
-        # The record of lines is better without the arbitrary differences.
-        self._further["explained"] = trial, reference.trial, aligned
-        return judgement
+        second, vectors = twins[0].judge(twins[1], rtol), self.trial.outcome.decomposition
+        return replace(second, aligned_at=vectors) if second.agrees else judgement
+
+    def _aligned(self, trial: Trial) -> tuple["Reference", Trial] | None:
+        """Return both runs with vectors made alike, if the program makes any and can bear it."""
+        if not self.trial.outcome.decomposition or self._setup.aligns_vectors:
+            return None
+        if trial not in self._aligned_twins:
+            try:
+                self._aligned_twins[trial] = self._with(trial, "aligns_vectors")
+            except NoVerdict:  # the program counts on the signs that it got
+                return None
+        return self._aligned_twins[trial]
 
     def recorded(self, trial: Trial) -> tuple[Trial, Trial]:
-        """Return the two runs whose records best explain how `trial` was judged."""
-        judged, double, single = self._further.get("explained", (None, None, None))
-        return (double, single) if judged is trial else (self.trial, trial)
+        """Return the two runs whose records best explain a departure: free of arbitrary signs."""
+        twins = self._aligned(trial)
+        return (twins[0].trial, twins[1]) if twins else (self.trial, trial)
 
     def _judge(self, trial: Trial, rtol: float) -> Judgement:
         judge = Judge(self, trial, rtol)

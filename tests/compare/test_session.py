@@ -108,7 +108,7 @@ def test_a_crash_in_float32_alone_is_blamed_and_not_the_vectors_before_it(tmp_pa
     source = """
         import numpy as np
         a = np.random.default_rng(0).normal(size=(40, 40))
-        values, vectors = np.linalg.eig(a + 1j * a.T)
+        vectors = np.linalg.svd(a if a.itemsize == 8 else a[::-1])[2]  # alike but for signs
         print("last words")
         assert np.abs(vectors).dtype.itemsize == 8, "too coarse"
     """

@@ -61,6 +61,9 @@ DESTRUCTION = """
             database.execute("update main.t set n = n + 1")
             database.execute("update two.t set n = n + 1")
             print(database.execute("select * from main.t, two.t").fetchall())
+        scribble(at("m1.txt"))
+        scribble(at("m2.txt"))
+        os.environ["PYTHONPATH"] = "elsewhere"
         worker = multiprocessing.get_context("spawn").Process(target=scribble, args=[at("i.txt")])
         worker.start()
         worker.join()
@@ -78,9 +81,10 @@ DESTRUCTION = """
 
 
 def populate(folder):
-    names = [f"{x}.txt" for x in "abcdghijk"] + ["moved/deep/e.txt", "tree/deep/e.txt"]
+    names = [f"{x}.txt" for x in "abcdghijk"] + ["m1.txt", "moved/deep/e.txt", "tree/deep/e.txt"]
     write(folder, {name: name for name in names})
     write(folder, {"linked.bin": bytes(LARGE), "mapped.bin": bytes(LARGE)})
+    os.link(folder / "m1.txt", folder / "m2.txt")
     (folder / "pointer").symlink_to(folder / "k.txt")
     for name in ("one.db", "two.db"):
         with closing(sqlite3.connect(folder / name)) as database:

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import contextmanager, suppress
 from types import FrameType
 from typing import Any
@@ -73,6 +73,23 @@ class Guard:
         sys.addaudithook(hook)
         self._watch_relative_opens()
         self._watch_attached_databases()
+        self._stay_on_the_path()
+
+    def _with_boot(self, path: str) -> str:
+        return path if self._boot in path else os.pathsep.join(filter(None, [self._boot, path]))
+
+    def _stay_on_the_path(self) -> None:
+        """Keep the guard in the processes that a program starts after changing PYTHONPATH."""
+        put, unset = os.putenv, os.unsetenv
+
+        def putenv(name: Any, value: Any, /) -> None:
+            is_path = os.fsdecode(name) == "PYTHONPATH"
+            put(name, self._with_boot(os.fsdecode(value)) if is_path else value)
+
+        def unsetenv(name: Any, /) -> None:
+            putenv(name, "") if os.fsdecode(name) == "PYTHONPATH" else unset(name)
+
+        os.putenv, os.unsetenv = putenv, unsetenv
 
     def _check(self, handler: Callable[..., object], *arguments: Any) -> None:
         if getattr(self._busy, "now", False):
@@ -234,15 +251,12 @@ class Guard:
     def _start(self, executable: Any, words: Any, folder: Any, environment: Any) -> None:
         words = [os.fsdecode(x) for x in (words if isinstance(words, list | tuple) else [words])]
         executable = os.fsdecode(executable or words[0])
-        if isinstance(environment, dict) and self._boot not in environment.get("PYTHONPATH", ""):
-            paths = [self._boot, environment.get("PYTHONPATH")]
-            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        if isinstance(environment, MutableMapping):
+            environment["PYTHONPATH"] = self._with_boot(environment.get("PYTHONPATH", ""))
         if folder:
             self._enter(folder)
-        is_guarded = (
-            executable == sys.executable
-            and (environment is not None or self._boot in os.environ.get("PYTHONPATH", ""))
-            and not any(re.match(r"-[a-zA-Z]*[IES]", word) for word in words[1:4])
+        is_guarded = executable == sys.executable and not any(
+            re.match(r"-[a-zA-Z]*[IES]", word) for word in words[1:4]
         )
         if is_guarded or os.path.basename(executable) in _QUERIES:
             return

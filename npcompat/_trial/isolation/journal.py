@@ -73,6 +73,8 @@ class Journal:
                 row |= {"signature": signature(path), "mode": found.st_mode}
                 row |= {"owner": (found.st_uid, found.st_gid)}
                 row |= {"times": (found.st_atime_ns, found.st_mtime_ns)}
+                if stat.S_ISREG(found.st_mode) and found.st_nlink > 1:
+                    row["shared"] = f"{found.st_dev}:{found.st_ino}"
                 if stat.S_ISLNK(found.st_mode):
                     row["target"] = os.readlink(path)
                 elif stat.S_ISREG(found.st_mode):
@@ -100,6 +102,10 @@ class Journal:
     def undo(self) -> None:
         """Put everything back. If that is interrupted, it can be done again."""
         saved = {row["path"]: row for row in rows(self._log)}
+        first: dict[str, dict[str, Any]] = {}
+        for path, row in saved.items():
+            if "shared" in row:  # it may have been changed under another name before it was saved
+                saved[path] = first.setdefault(row["shared"], row) | {"path": path}
         failures = []
         folders: set[str] = set()
         for path in sorted(saved):  # a folder comes before what is in it
