@@ -213,6 +213,7 @@ class Lab:
                 for x in (file, mirror.inside(file))
             },
             mark_all=setup.mark_all,
+            stays_on=setup.allow_float64,
             extra_pass=extra,
             extra_key=repr(extra),
             cache_folder=os.path.join(self._session, "cache"),
