@@ -24,7 +24,7 @@ from npcompat._trial.isolation.journal import BUSY, Journal
 from npcompat._trial.isolation.mirror import SESSION_PREFIX, Mirror
 from npcompat._trial.isolation.storage import Unprotected, append, remove, rows
 from npcompat._trial.launching import START_SOURCE, Replay, drain, environment
-from npcompat._trial.records import WORKERS_LOG, Failure, Job, Line, NoVerdict, Outcome, Setup
+from npcompat._trial.records import LOGS_VARIABLE, Failure, Job, Line, NoVerdict, Outcome, Setup
 from npcompat._trial.trial import STREAMS, Trial
 
 # What libraries keep in these is put back like the rest, but is no answer.
@@ -232,7 +232,7 @@ class Lab:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=space.mirror.inside(os.getcwd()),
-            env=environment(space.mirror, space.boot) | {WORKERS_LOG: str(results / "workers")},
+            env=environment(space.mirror, space.boot) | {LOGS_VARIABLE: str(results)},
             start_new_session=True,
         )
         readers = []
@@ -299,7 +299,7 @@ def _outcome(results: Path, status: int | None, mirror: Mirror) -> Outcome:
     outcome.histories = {x._replace(file=real(x.file)): y for x, y in outcome.histories.items()}
     outcome.in_workers = [(line(x), a, b, n) for x, a, b, n in rows(str(results / "workers"))]
     outcome.printers = {x.replace(mirror.base, ""): line(y) for x, y in outcome.printers.items()}
-    outcome.writers = {real(x): line(y) for x, y in outcome.writers.items()}
+    outcome.writers = {real(x): line(y) for x, y in rows(str(results / "writers"))}
     outcome.figures = set(map(real, outcome.figures))
     outcome.decomposition = outcome.decomposition and line(outcome.decomposition)
     return outcome

@@ -10,8 +10,8 @@ from npcompat._types import Array
 
 #: A file and a line in it.
 Line = tuple[str, int]
-#: The environment variable that names the file in which worker processes count their work.
-WORKERS_LOG = "NPCOMPAT_TRIAL_WORKERS"
+#: The environment variable that names the folder for what every process of a trial logs.
+LOGS_VARIABLE = "NPCOMPAT_TRIAL_LOGS"
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ class Outcome:
     in_workers: list[tuple[Line, int, int, int]] = field(default_factory=list)
     #: For each line of text that the main thread printed, the statement that first did so.
     printers: dict[str, Line] = field(default_factory=dict)
-    #: For each file that it opened to write, the same.
+    #: For each file that was opened for writing, the last statement that did so.
     writers: dict[str, Line] = field(default_factory=dict)
     #: Files that hold a figure, which is compared by its data instead.
     figures: set[str] = field(default_factory=set)

@@ -178,6 +178,7 @@ def test_the_work_of_workers_is_counted(tmp_path, method):
         assert [x.single for x in trial.work.values() if x.single] == [4000]
         assert [os.path.basename(x) for x in trial.files] == ["x.npy"]
         assert not trial.removed
+        assert trial.outcome.writers[next(iter(trial.files))][1] == 4
 
 
 def test_lines_from_workers_have_no_order_but_count(tmp_path):

@@ -17,7 +17,7 @@ from npcompat._trial.answers.values import Store, size_of
 from npcompat._trial.inside import jitter, variables
 from npcompat._trial.inside.arbitrary import VECTORS
 from npcompat._trial.inside.chance import SKEW, Seeds
-from npcompat._trial.inside.emissions import Plots, watch_printing, watch_writing
+from npcompat._trial.inside.emissions import WRITERS, Plots, watch_printing
 from npcompat._trial.inside.probes import RECORDER
 from npcompat._trial.isolation.mirror import Mirror
 from npcompat._trial.records import Failure, Job, Outcome, Site
@@ -73,7 +73,6 @@ class _Run:
         sys.meta_path.insert(0, self._plots)
         watch_printing(sys.stdout, self.outcome)
         watch_printing(sys.stderr, self.outcome)
-        watch_writing(self.outcome)
         RECORDER.main_process, RECORDER.on_pass = self._process, self._check_loop
         VECTORS.are_aligned = job.setup.aligns_vectors
         if job.setup.skews_clocks:
@@ -107,7 +106,9 @@ class _Run:
             self._seeds.were_used(),
         )
         outcome.decomposition, outcome.cancelled = VECTORS.first_made_at, jitter.CANCELLED[0]
-        outcome.had_workers |= any(".popen_" in name for name in sys.modules)
+        outcome.had_workers |= WRITERS.has_started_others or any(
+            ".popen_" in name for name in sys.modules
+        )
         self._plots.finish()
         self._plotted.close()
         if not outcome.failure:
@@ -120,7 +121,7 @@ class _Run:
             found = [x for name in job.checks for x in variables.named_variables(main, name)]
         else:
             found = list(variables.final_variables(main))
-            has_emitted = self.outcome.printers or self.outcome.writers or self._plotted.count
+            has_emitted = self.outcome.printers or WRITERS.seen or self._plotted.count
             size = sum(size_of(value) for _, value in found)
             if size > thresholds.VARIABLE_BYTES and has_emitted and not job.setup.needs_variables:
                 return

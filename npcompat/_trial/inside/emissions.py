@@ -13,8 +13,9 @@ from typing import Any, TextIO
 from weakref import WeakKeyDictionary
 
 from npcompat._trial.answers.values import Store
-from npcompat._trial.inside.probes import own_line
-from npcompat._trial.records import Outcome
+from npcompat._trial.inside.probes import GATES, GATES_NAME, RECORDER, own_line
+from npcompat._trial.isolation.storage import append
+from npcompat._trial.records import LOGS_VARIABLE, Line, Outcome
 from npcompat._types import Call
 
 _SCALES = ("set_xscale", "set_yscale")
@@ -68,15 +69,40 @@ def watch_printing(stream: TextIO, outcome: Outcome) -> None:
     atexit.register(finish)
 
 
-def watch_writing(outcome: Outcome) -> None:
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
-            if not isinstance(arguments[0], int) and (line := own_line()):
-                outcome.writers[os.path.abspath(os.fsdecode(arguments[0]))] = line
-        elif event in ("os.fork", "subprocess.Popen"):
-            outcome.had_workers = True
+class Writers:
+    """Logs which statement opens each file for writing, in every process that runs own code."""
 
-    sys.addaudithook(hook)
+    def __init__(self) -> None:
+        self.seen: set[tuple[str, Line]] = set()
+        self.has_started_others = False
+        self._log: str | None = None
+
+    def watch(self) -> None:
+        if self._log is None and (folder := os.environ.get(LOGS_VARIABLE)):
+            self._log = os.path.join(folder, "writers")
+            sys.addaudithook(self._note)
+
+    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            # The guard's files are not the program's, and neither is our log.
+            is_ours = "isolation." in str(sys._getframe(1).f_globals.get("__name__"))
+            if not (is_ours or isinstance(arguments[0], int)) and (line := own_line()):
+                entry = os.path.abspath(os.fsdecode(arguments[0])), line
+                if entry not in self.seen and self._log:
+                    self.seen.add(entry)
+                    append(self._log, [entry])
+        elif event in ("os.fork", "subprocess.Popen"):
+            self.has_started_others = True
+
+
+WRITERS = Writers()
+
+
+def loaded() -> None:
+    """Is called as each of the program's modules begins."""
+    sys._getframe(1).f_globals[GATES_NAME] = GATES
+    RECORDER.end_compiling()
+    WRITERS.watch()
 
 
 class Plots:

@@ -17,7 +17,7 @@ import numpy
 from npcompat._instrument import file_of, is_instrumented
 from npcompat._trial import thresholds
 from npcompat._trial.isolation.storage import append
-from npcompat._trial.records import WORKERS_LOG, History, Line, Part, Sample, Site
+from npcompat._trial.records import LOGS_VARIABLE, History, Line, Part, Sample, Site
 from npcompat._types import Array
 
 T = TypeVar("T")
@@ -64,8 +64,11 @@ class _Probe:
         history.single += runs * single
         history.double += runs * double
         # A worker may be killed at any time, so it reports as it goes.
-        if os.getpid() != RECORDER.main_process and (log := os.environ.get(WORKERS_LOG)):
-            append(log, [(self.site[:2], runs * single, runs * double, runs)])
+        if os.getpid() != RECORDER.main_process and (folder := os.environ.get(LOGS_VARIABLE)):
+            append(
+                os.path.join(folder, "workers"),
+                [(self.site[:2], runs * single, runs * double, runs)],
+            )
 
 
 class Recorder(dict[str, _Probe]):
@@ -84,6 +87,11 @@ class Recorder(dict[str, _Probe]):
     def charge(self, wall: float, cpu: float) -> None:
         self.overhead[0] += _wall_clock() - wall
         self.overhead[1] += _cpu_clock() - cpu
+
+    def end_compiling(self) -> None:
+        if since := self.compiling_since:
+            self.compiling_since = None
+            self.charge(*since)
 
     def histories(self) -> dict[Site, History]:
         probes = list(self.values())
@@ -112,13 +120,6 @@ GATES_NAME = "__npcompat_gates__"
 
 
 # What rewritten code calls
-
-
-def loaded() -> None:
-    sys._getframe(1).f_globals[GATES_NAME] = GATES
-    if since := RECORDER.compiling_since:
-        RECORDER.compiling_since = None
-        RECORDER.charge(*since)
 
 
 def enter(key: str, loop: str | None) -> None:

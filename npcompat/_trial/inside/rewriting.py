@@ -45,7 +45,7 @@ class TrialPass:
         _keep_variables(tree, {name.partition(".")[0] for name in self.checks})
         start = _after_preamble(tree.body)
         if start < len(tree.body):
-            tree.body.insert(start, _at(ast.Expr(_call("probes.loaded")), tree.body[start]))
+            tree.body.insert(start, _at(ast.Expr(_call("emissions.loaded")), tree.body[start]))
 
 
 def _helper(name: str) -> ast.expr:
@@ -163,7 +163,11 @@ class _Sampler:
             case ast.Return(value=ast.expr() as value):
                 statement.value = _wrapped(value, "probes.passing", self._key(statement))
                 return []
-            case ast.Expr(value=ast.Call(args=arguments)):
+            case ast.Expr(value=ast.Call(args=arguments, keywords=keywords)):
+                for keyword in keywords:
+                    if keyword.arg not in (None, "out") and isinstance(keyword.value, _COMPUTED):
+                        key = self._key(statement, f"={keyword.arg}")
+                        keyword.value = _wrapped(keyword.value, "probes.passing", key)
                 for position, argument in enumerate(arguments):
                     if isinstance(argument, _COMPUTED):
                         key = self._key(statement, str(position))

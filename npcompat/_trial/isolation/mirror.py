@@ -20,7 +20,7 @@ _STAND_IN = "/."
 _MOST_LINKS_FOLLOWED = 40
 
 # What is copied before the first trial: files up to this size, until either total is reached.
-SMALL_FILE, EAGER_BYTES, EAGER_ENTRIES = 1 << 20, 32 << 20, 3000
+SMALL_FILE, EAGER_BYTES, EAGER_ENTRIES = 1 << 20, 32 << 20, 500
 # What is copied at most for code whose writes cannot be seen.
 MOST_BYTES, MOST_ENTRIES = 16 * 10**9, 200_000
 
@@ -90,26 +90,24 @@ class Mirror:
             self._note(self._entries())
             return
         self._note(self._place(self.base, "/"))
-        size = 0
-        pending = deque(self.reach(self.inside(root)) for root in self.roots)
-        for _ in range(EAGER_ENTRIES):
-            if not pending:
-                break
-            with suppress(OSError, Unprotected):  # it stays a stand-in
-                path = pending.popleft()
-                if os.path.isdir(path) and (_original_of(path) or not os.path.islink(path)):
-                    self.own(path)
-                    # Code first: a module that is a link would find its data beside the original.
-                    for name in os.listdir(path):
-                        if name.endswith(".py"):
-                            pending.appendleft(os.path.join(path, name))
-                        elif not name.startswith("."):
-                            pending.append(os.path.join(path, name))
-                elif path.endswith(".py"):
-                    self.own(path)
-                elif size < EAGER_BYTES and (own := os.path.getsize(path)) <= SMALL_FILE:
-                    size += own
-                    self.own(path)
+        folders = deque(self.reach(self.inside(root)) for root in self.roots)
+        size = entries = 0
+        while folders and (entries < EAGER_ENTRIES or self.outside(folders[0]) in self.roots):
+            with suppress(Unprotected):  # it stays a stand-in
+                self.own(folder := folders.popleft())
+                for name in os.listdir(folder):
+                    entries += 1
+                    if not _original_of(path := os.path.join(folder, name)) or name[0] == ".":
+                        continue
+                    if os.path.isdir(path):
+                        folders.append(path)
+                        continue
+                    is_cheap = entries < EAGER_ENTRIES and size < EAGER_BYTES
+                    # A module that is a link would find its data beside the original.
+                    if name.endswith(".py") or (is_cheap and os.path.getsize(path) <= SMALL_FILE):
+                        size += os.path.getsize(path)
+                        with suppress(Unprotected):
+                            self.own(path)
 
     def _place(self, folder: str, real: str) -> list[str]:
         """Fill `folder` with links for the entries of `real`, and return their names."""
@@ -232,8 +230,10 @@ class Mirror:
         changed = [path for path in self._entries() if known.pop(path, None) != signature(path)]
         return changed, list(known)
 
-    def reset(self, paths: Iterable[str]) -> None:
+    def reset(self, paths: list[str]) -> None:
         """Make the given entries as they were. The rest, large copies too, serve the next trial."""
+        if not paths:
+            return
         known = dict(rows(self._manifest))
         for path in sorted(paths):
             before, real = known.pop(path, None), self.outside(path)
