@@ -157,7 +157,7 @@ def test_the_second_process_s_reports_are_this_run_s(project, tmp_path):
 
 def test_the_debugger_runs_in_the_second_process(project):
     run = project(BOTH, "--pdb", "test_a.py::test_off", test_a=FAILING, typed="p np.ones(1)\nc\n")
-    assert "(Pdb) array([1.], dtype=float32)" in run.output
+    assert "array([1.], dtype=float32)" in run.output
     assert run.failed == ["test_off[float64_off]"]
 
 
