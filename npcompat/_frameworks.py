@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable
 
+from npcompat._import_watch import ImportWatch
+
 #: The top-level packages of the supported frameworks whose dtypes NumPy does not take.
 PACKAGES = frozenset(
     ["array_api_strict", "mlx", "paddle", "pyarrow", "tensorflow", "torch"]
@@ -15,17 +17,18 @@ PACKAGES = frozenset(
 
 
 class _FirstUse:
-    """Stands in `sys.meta_path` to see a framework being imported. It finds no module itself."""
+    """What is to be done when the first framework arrives."""
 
     def __init__(self) -> None:
         self._has_come = False
         self._waiting: list[Callable[[], None]] = []
+        self._watch = ImportWatch(lambda name: name.partition(".")[0] in PACKAGES, self.announce)
 
     def then(self, action: Callable[[], None]) -> None:
         """Do this once, as soon as a framework is imported or registered."""
         self._waiting.append(action)
-        if not self._has_come and self not in sys.meta_path:
-            sys.meta_path.insert(0, self)
+        if not self._has_come:
+            self._watch.start()
         if self._has_come or not PACKAGES.isdisjoint(list(sys.modules)):
             self.announce()
 
@@ -37,10 +40,6 @@ class _FirstUse:
             except IndexError:
                 return
             action()
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if not self._has_come and name.partition(".")[0] in PACKAGES:
-            self.announce()
 
 
 FIRST_USE = _FirstUse()

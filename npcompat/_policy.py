@@ -86,7 +86,7 @@ def _solver_is_imported() -> None:
 def _prepare_for_off() -> None:
     """Do what only a process that switches float64 off has need of."""
     _warning_lines.install()
-    _solvers.ImportWatch(_solver_is_imported).start()
+    _solvers.watch_imports(_solver_is_imported)
 
 
 def _solver_depth(allow: bool) -> int:

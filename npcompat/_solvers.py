@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from npcompat._code_tag import is_instrumented
+from npcompat._import_watch import ImportWatch
 
 # Not `scipy.sparse.linalg`: its callbacks are operators, which are right in float32.
 PACKAGES = (
@@ -72,17 +73,8 @@ def _remember(frame: FrameType | None, end: FrameType | None, count: int) -> Non
         frame = frame.f_back
 
 
-class ImportWatch:
-    """Calls `notify` at each import of a solver's module. It finds no module itself."""
-
-    def __init__(self, notify: Callable[[], None]) -> None:
-        self._notify = notify
-
-    def start(self) -> None:
-        sys.meta_path.insert(0, self)
-        if any(package in sys.modules for package in PACKAGES):
-            self._notify()
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if is_solver_module(name):
-            self._notify()
+def watch_imports(notify: Callable[[], None]) -> None:
+    """Call `notify` at each import of a solver's module, and now if there has been one."""
+    ImportWatch(is_solver_module, notify).start()
+    if any(package in sys.modules for package in PACKAGES):
+        notify()

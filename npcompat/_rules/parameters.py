@@ -55,6 +55,7 @@ class Parameter:
 
 
 def positional_names(function: Callable[..., Any]) -> list[str]:
+    function = getattr(function, "_func", function)  # Older numpy.ma's `zeros` and its like.
     name = getattr(function, "__name__", "")
     if name in _C_FUNCTIONS and inspect.isbuiltin(inspect.unwrap(function)):
         return _C_FUNCTIONS[name].split()
