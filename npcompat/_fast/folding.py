@@ -6,7 +6,7 @@ in double, and so are the results of the tiles.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy
@@ -31,6 +31,9 @@ from npcompat._fast.tiles import Index
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, widened
 from npcompat._types import Array, Axes
 
+#: Makes the arrays to be reduced from a tile of each view.
+Terms = Callable[..., Iterable[Array]]
+
 _ONES = numpy.ones(ROW, FLOAT32)
 # No four float32 factors can leave double's range, and four equal terms add up exactly.
 _SHORT_RUN = 4
@@ -40,9 +43,7 @@ def as_they_are(*tiles: Array) -> Sequence[Array]:
     return tiles
 
 
-def fold(
-    ufunc: Any, layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array
-) -> list[Array]:
+def fold(ufunc: Any, layout: Layout, terms: Terms, *views: Array) -> list[Array]:
     """Reduce each of the arrays that `terms` makes of the views, in one pass over their tiles.
 
     A view is of the layout's shape, or has 1 for the reduced axes, as the results do.
@@ -119,7 +120,7 @@ def _fold_block(ufunc: Any, block: Array, in_double: bool = False) -> Array:
     outer, length, inner = block.shape
     is_sum = ufunc is numpy.add
     if length == 1:
-        return block[:, 0]
+        return block[:, 0].copy()
     loops = outer if inner == 1 else outer * length
     if block.size + SHORT_ROW * loops <= 2 * SMALL:
         return _in_one_call(ufunc, block, _accumulator(ufunc, block))
@@ -236,7 +237,7 @@ def _multiplied(a: Array, b: Array) -> Sequence[Array]:
     return [a * b]
 
 
-def product_terms(layout: Layout, a: Array, b: Array) -> Callable[..., Sequence[Array]]:
+def product_terms(layout: Layout, a: Array, b: Array) -> Terms:
     """Return what makes terms with the sum of `a * b`, from tiles that are laid out as these."""
     is_row = len(layout.shape) - 1 in layout.axes and a.shape[-1] >= RUN
     is_dense = all(x.dtype is FLOAT32 and x.strides[-1] == x.itemsize for x in (a, b))

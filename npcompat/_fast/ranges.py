@@ -21,17 +21,22 @@ _REALS = frozenset({int, float, numpy.float32, numpy.float64, numpy.int64})
 _DOUBLES = (float, numpy.float64)
 # Steps that are far from underflow, for which NumPy has another formula, and from overflow.
 _LEAST_STEP, _LARGEST_END = 1e-290, 1e37
-_MOST_ELEMENTS = 2**53
+_EXACT_INTEGERS = 2**53
 
 
 def _are_reals(*values: Any) -> bool:
     return all(type(x) in _REALS and abs(x) < _LARGEST_END for x in values)
 
 
-def _sample(out: Array, formula: Formula) -> Array:
-    """Set `out` to `formula(arange(len(out)))`."""
-    steps = numpy.arange(min(2 * TILE, len(out)), dtype=FLOAT64)
-    return fill(out, lambda index: formula(steps[: len(out[index])] + index[0].start))
+def _sample(out: Array, formula: Formula, first: float = 0.0, step: float = 1.0) -> Array:
+    """Set `out` to `formula(first + step * arange(len(out)))`."""
+    steps = numpy.arange(min(2 * TILE, len(out)), dtype=FLOAT64) * step
+
+    def compute(index: Index) -> Any:
+        start, stop = index[0].start, index[0].stop
+        return formula(steps[: stop - start] + (first + step * start))
+
+    return fill(out, compute)
 
 
 def _line(start: float, step: float) -> Formula:
@@ -47,11 +52,15 @@ def _line(start: float, step: float) -> Formula:
 def _range(start: Any, stop: Any, step: Any) -> Any:
     if not _are_reals(start, stop, step) or not step:
         return DECLINED
-    if not SMALL < (length := (stop - start) / step) < _MOST_ELEMENTS:
+    if not SMALL < (length := (stop - start) / step) < _EXACT_INTEGERS:
         return DECLINED
     # As NumPy does it: the step is what is left of it after one addition.
-    line = _line(float(start), float(start + step) - float(start))
-    return _sample(numpy.empty(math.ceil(length), FLOAT32), line)
+    first, step = float(start), float(start + step) - float(start)
+    out = numpy.empty(math.ceil(length), FLOAT32)
+    unit = 1 / max(x.as_integer_ratio()[1] for x in (first, step))
+    if abs(first) + len(out) * abs(step) < _EXACT_INTEGERS * unit:
+        return _sample(out, numpy.asarray, first, step)  # nothing rounds, so any order will do
+    return _sample(out, _line(first, step))
 
 
 @FastPath

@@ -1,13 +1,12 @@
 """Sums of large single arrays, with the checks that they have stayed inside float32's range."""
 
 import cmath
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy
 
 from npcompat._fast.float_errors import FloatErrors
-from npcompat._fast.folding import as_they_are, fold, product_terms
+from npcompat._fast.folding import Terms, as_they_are, fold, product_terms
 from npcompat._fast.layout import Layout, layout_of
 from npcompat._narrow import FLOAT32, LARGEST, SMALLEST
 from npcompat._types import Array, Axes
@@ -17,7 +16,7 @@ def is_finite(values: Array) -> bool:
     return cmath.isfinite(values.item()) if values.size == 1 else bool(numpy.isfinite(values).all())
 
 
-def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -> list[Array]:
+def sums(layout: Layout, terms: Terms, *views: Array) -> list[Array]:
     """Return the sum of each array of terms, or none if one may have left float32's range."""
     with FloatErrors() as errors:
         results = fold(numpy.add, layout, terms, *views)
@@ -30,7 +29,7 @@ def sums(layout: Layout, terms: Callable[..., Sequence[Array]], *views: Array) -
     return []
 
 
-def _is_nan_only_by_input(layout: Layout, terms: Any, views: Sequence[Array]) -> bool:
+def _is_nan_only_by_input(layout: Layout, terms: Terms, views: Sequence[Array]) -> bool:
     """Return whether the terms are too small to overflow, so that any NaN is the data's own."""
     if terms is not as_they_are or views[0].dtype is not FLOAT32:
         return False
