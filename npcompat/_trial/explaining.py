@@ -49,7 +49,7 @@ class Explanation:
             if holds_a_reading(line := site[:2]):
                 continue
             with numpy.errstate(all="ignore"):
-                is_block = site.role in ("block", "while")
+                is_block = site.role in ("block", "loop")
                 found = fork(a, b, not single.failure, when) if is_block else drift(a, b, rtol)
             self._parts[line] += [part for x in a.samples[:1] + a.samples[-1:] for part in x.parts]
             if self._parts[line] and a.count == b.count:

@@ -29,7 +29,7 @@ class Setup:
     keep: tuple[str, ...] = ()
     #: The trial is killed after this many seconds.
     limit: float = math.inf
-    #: It gives up in a `while` loop that is past both these seconds and these passes.
+    #: It gives up in a loop that is past both these seconds and these passes.
     patience: float = math.inf
     most_passes: int = 0
     records: bool = True
@@ -40,7 +40,7 @@ class Setup:
     skews_clocks: bool = False
     #: Eigenvectors and singular vectors get standard signs and a standard order.
     aligns_vectors: bool = False
-    #: Final variables are saved however large they are.
+    #: Final variables are saved even if the program has emitted something.
     needs_variables: bool = False
     shows_output: bool = False
 
@@ -98,7 +98,7 @@ class Site(NamedTuple):
     file: str
     line: int
     column: int
-    #: "statement", "block", "while", or the position of an argument.
+    #: "statement", "block", "loop", or the position of an argument.
     role: str
 
 

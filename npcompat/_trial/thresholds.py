@@ -42,7 +42,7 @@ NOISE_CEILING, NOISE_CEILING_AT_ZERO = 1e-2, 1e-4
 
 # Patience
 
-#: A `while` loop is endless after this many seconds, plus this many times float64's ...
+#: A loop is endless after this many seconds, plus this many times float64's ...
 PATIENCE_SECONDS, PATIENCE_FACTOR = 3, 10
 #: ... once it has also made this many times the passes of float64's longest.
 ENDLESS_PASSES_FACTOR = 10
@@ -55,8 +55,6 @@ STUCK_FACTOR = 10
 SAMPLE_SPACING = 8
 #: Elements kept of each array, and arrays kept of each statement.
 SAMPLE_ELEMENTS, SAMPLE_PARTS = 128, 8
-#: Final variables larger than this are saved only if they may be needed.
-VARIABLE_BYTES = 32 << 20
 #: Under this share of bytes, next to nothing has run in float32.
 IDLE_SHARE = 0.05
 

@@ -16,7 +16,7 @@ from tests.trial.labs import TIMES, lab_of
 
 PRELUDE = f"""{TIMES}\
 import csv, dataclasses, datetime, gzip, json, logging, multiprocessing, os, pickle, random
-import sqlite3, sys, time
+import sqlite3, sys, tempfile, time, uuid
 from time import perf_counter as clock
 rng = np.random.default_rng(0)
 x, h = rng.normal(size=1000), rng.normal(3000.1, 0.0005, 1000)
@@ -54,6 +54,7 @@ PRINTED_OTHERWISE = [
     "print(np.mean((h / 1e6) ** 2) - np.mean(h / 1e6) ** 2)",
     'print("rising" if T[1] > T[0] else "flat")',
     "print(T[1] > T[0])",
+    "print(uuid.uuid4(), tempfile.mktemp(), span)",
     "print(np.diff(T)[:3])",
     "print([T[0], span])",
     "print(int(T[1]))",
@@ -199,8 +200,8 @@ for k in range(3):
     [
         "gaps, n = np.diff(T), 1\neps = np.finfo(float).eps\nsize = T.nbytes",
         "import time\nt = time.time()\ngaps = np.diff(T)\nprint('Done in', time.time() - t)",
-        "def go():\n    gaps = np.diff(T)\n    print('ok')\nif __name__ == '__main__':\n    go()",
-        "gaps = np.diff(T)\nbig = np.zeros(5_000_000)\nprint('done')",
+        "def go():\n    gaps = np.diff(T) * T[0]\n    print('ok')\nif __name__:\n    go()",
+        "import os\ngaps = np.diff(T)\nprint(np.sqrt(int.from_bytes(os.urandom(4))) ** 5)",
     ],
 )
 def test_a_program_without_answers_is_judged_by_its_variables(tmp_path, rest):
@@ -227,7 +228,9 @@ def test_named_variables_are_judged_instead(tmp_path):
 
 def test_nothing_to_compare_is_no_pass(tmp_path):
     with pytest.raises(NoVerdict, match="nothing to compare"):
-        judged(tmp_path, "import os, numpy as np\nprint(np.sqrt(int.from_bytes(os.urandom(4))))")
+        judged(
+            tmp_path, "import os, numpy as np\nprint(np.sqrt(int.from_bytes(os.urandom(4))) ** 5)"
+        )
 
 
 def test_a_file_that_cannot_be_read_is_named_and_the_variables_stand_in(tmp_path):

@@ -13,8 +13,11 @@ from npcompat._trial.records import Line
 from npcompat._types import Array
 
 _NUMBER = re.compile(
-    r"([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[-+]?\b(?:nan|NaN|inf|Infinity)\b)"
+    r"([-+]?(?:(?<![A-Za-z_0-9])[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+    r"|[-+]?\b(?:nan|NaN|inf|Infinity)\b)"
 )
+# A hash or a UUID is one word, so that the numbers after it keep their places.
+_HEXADECIMAL = re.compile(r"\b(?<!\.)(?=[-0-9e]{0,40}[a-df])[0-9a-f]{8}[-0-9a-f]*\b")
 _DECIMALS = re.compile(r"\.([0-9]+)(?:[eE](.+))?$")
 # How NumPy and pandas name a precision, which differs on purpose; addresses; a terminal's codes.
 _NO_ANSWER = [
@@ -68,6 +71,8 @@ class Text:
         text = "\n".join(self._rows)
         for hint, pattern, replacement in _NO_ANSWER:
             text = pattern.sub(replacement, text) if hint in text else text
+        if any(letter in text for letter in "abcdf"):
+            text = _HEXADECIMAL.sub(lambda found: "_" + found[0].replace("-", "_"), text)
         parts = _NUMBER.split(text)
         self._tokens = parts[1::2]
         words = "\0".join(parts[0::2]).replace(" ", "").replace("\t", "")

@@ -49,10 +49,9 @@ def is_own_module(module: object) -> bool:
 
 
 def _is_array_like(value: object) -> bool:
-    package = type(value).__module__.partition(".")[0]
-    return package != "h5py" and (
-        hasattr(type(value), "__array__") or hasattr(type(value), "tocoo")
-    )
+    kind = type(value)
+    is_lazy = kind.__module__.partition(".")[0] in ("h5py", "dask", "zarr")
+    return not is_lazy and (hasattr(kind, "__array__") or hasattr(kind, "tocoo"))
 
 
 def _is_record(value: object) -> bool:
@@ -68,18 +67,6 @@ def _is_record(value: object) -> bool:
 def is_data(value: object) -> bool:
     plain = (str, *_NUMBERS, *_SEQUENCES, Mapping, set, frozenset)
     return isinstance(value, plain) or _is_array_like(value) or _is_record(value)
-
-
-def size_of(value: object, depth: int = 2) -> int:
-    """Return roughly how many bytes it takes to save a value."""
-    if isinstance(value, numpy.ndarray):
-        return value.nbytes
-    if depth and isinstance(value, list | tuple) and value:
-        return len(value) * size_of(value[-1], depth - 1)
-    if depth and (isinstance(value, dict) or _is_record(value)):
-        inner = value if isinstance(value, dict) else _attributes(value)
-        return sum(size_of(x, depth - 1) for x in inner.values())
-    return sys.getsizeof(value, 0)
 
 
 def _attributes(value: object) -> dict[str, object]:

@@ -12,8 +12,7 @@ from typing import NoReturn
 
 from npcompat._instrument import any_instrumented, file_of, is_instrumented, run
 from npcompat._policy import PROCESS
-from npcompat._trial import thresholds
-from npcompat._trial.answers.values import Store, size_of
+from npcompat._trial.answers.values import Store
 from npcompat._trial.inside import jitter, variables
 from npcompat._trial.inside.arbitrary import VECTORS
 from npcompat._trial.inside.chance import SKEW, Seeds
@@ -21,6 +20,7 @@ from npcompat._trial.inside.emissions import WRITERS, Plots, watch_printing
 from npcompat._trial.inside.probes import RECORDER
 from npcompat._trial.isolation.mirror import Mirror
 from npcompat._trial.records import Failure, Job, Outcome, Site
+from npcompat._trial.sources import is_banner
 
 _MESSAGE_LENGTH = 400
 _wall_clock, _cpu_clock = time.perf_counter, time.process_time
@@ -115,16 +115,18 @@ class _Run:
             self._save_variables()
         Path(self._job.results, "outcome").write_bytes(pickle.dumps(outcome))
 
+    def _has_emitted(self) -> bool:
+        printers = set(self.outcome.printers.values())
+        return bool(WRITERS.seen or self._plotted.count) or not all(map(is_banner, printers))
+
     def _save_variables(self) -> None:
         job, main = self._job, sys.modules["__main__"]
         if job.checks:
             found = [x for name in job.checks for x in variables.named_variables(main, name)]
-        else:
+        elif job.setup.needs_variables or not self._has_emitted():
             found = list(variables.final_variables(main))
-            has_emitted = self.outcome.printers or WRITERS.seen or self._plotted.count
-            size = sum(size_of(value) for _, value in found)
-            if size > thresholds.VARIABLE_BYTES and has_emitted and not job.setup.needs_variables:
-                return
+        else:
+            return
         with closing(Store(Path(job.results, "variables"))) as store:
             for name, value in found:
                 store.add(name, value, None, any_object=bool(job.checks))

@@ -78,7 +78,7 @@ class Recorder(dict[str, _Probe]):
         #: Wall and CPU seconds that went into rewriting and sampling.
         self.overhead = [0.0, 0.0]
         self.compiling_since: tuple[float, float] | None = None
-        #: Is told, now and then, how many passes a `while` loop has made.
+        #: Is told, now and then, how many passes a loop has made.
         self.on_pass: Callable[[Site, int], object] = lambda site, passes: None
 
     def __missing__(self, key: str) -> _Probe:
@@ -125,7 +125,7 @@ GATES_NAME = "__npcompat_gates__"
 def enter(key: str, loop: str | None) -> None:
     probe = RECORDER[key]
     probe.add([], RECORDER[loop].count() if loop else 0)
-    if probe.site.role == "while":
+    if probe.site.role == "loop":
         RECORDER.on_pass(probe.site, probe.count())
 
 

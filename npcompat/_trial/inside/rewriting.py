@@ -147,7 +147,7 @@ class _Sampler:
     def add_to(self, node: ast.AST, loop: str | None) -> None:
         own_loop = None if isinstance(node, _Function) else loop
         if isinstance(node, ast.For | ast.AsyncFor | ast.While | ast.If):
-            key = self._key(node, "while" if isinstance(node, ast.While) else "block")
+            key = self._key(node, "block" if isinstance(node, ast.If) else "loop")
             own_loop = loop if isinstance(node, ast.If) else key
         for name in ("body", "orelse", "finalbody", "handlers", "cases"):
             children = getattr(node, name, [])

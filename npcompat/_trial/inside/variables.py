@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator, Mapping
 from types import ModuleType
 
+import numpy
+
 from npcompat._trial.answers.values import is_data, is_own_module
 
 #: Works as `locals` does, wherever it is called from, even if the program has rebound that name.
@@ -17,11 +19,12 @@ def keep(function: str, variables: Mapping[str, object]) -> None:
 
 
 def final_variables(main: ModuleType) -> Iterator[tuple[str, object]]:
-    for name, value in list(vars(main).items()):
-        if not name.startswith("_") and is_data(value):
-            yield name, value
-    for function, variables in list(_kept.items()):
-        yield from ((f"{name} in {function}()", value) for name, value in variables.items())
+    scopes = {"": vars(main)} | {f" in {name}()": found for name, found in _kept.items()}
+    for where, scope in scopes.items():
+        for name, value in list(scope.items()):
+            # A mapped file is an input, or else is compared as a file.
+            if not name.startswith("_") and is_data(value) and type(value) is not numpy.memmap:
+                yield name + where, value
 
 
 def named_variables(main: ModuleType, dotted: str) -> Iterator[tuple[str, object]]:
