@@ -107,7 +107,7 @@ class _Gates:
         return "GATES"  # for a function that is pickled with its globals
 
     def __getattr__(self, key: str) -> bool:
-        if key.startswith("__"):
+        if ":" not in key:
             raise AttributeError(key)
         gate = RECORDER[key].gate
         setattr(_Gates, key, property(functools.partial(next, gate)))
