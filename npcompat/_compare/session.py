@@ -50,7 +50,7 @@ def _cost(trial: Trial) -> Data | None:
     return None if trial.failure else {"seconds": trial.seconds, "peak_bytes": trial.peak_bytes}
 
 
-def _leading_to(explanation: Explanation, judgement: Judgement, single: Trial) -> list[Departure]:
+def _leading_to(explanation: Explanation, judgement: Judgement) -> list[Departure]:
     """Return the lines that lead to the answers which differ, or else the first answer's own."""
     lines = [x.line for x in judgement.differences if x.line]
     names = [
@@ -61,7 +61,7 @@ def _leading_to(explanation: Explanation, judgement: Judgement, single: Trial) -
     variables = [a or b for found in names for a, b in found]
     found = explanation.leading_to(lines, variables)
     own = explanation.at(lines[0]) if lines and not found else None
-    return [own] if own and (own.origin or not single.failure) else found
+    return [own] if own and own.origin else found  # without a cause it would be a guess
 
 
 def _outcome(lab: Lab, rtol: float, show_output: bool) -> Data:
@@ -70,7 +70,7 @@ def _outcome(lab: Lab, rtol: float, show_output: bool) -> Data:
     judgement = reference.judge(single, rtol)
     runs = (reference.trial, single) if judgement.agrees else reference.recorded(single)
     explanation = Explanation(*runs, rtol)
-    leading = [] if judgement.agrees else _leading_to(explanation, judgement, single)
+    leading = [] if judgement.agrees else _leading_to(explanation, judgement)
     harmless = explanation.every() if judgement.agrees and not judgement.aligned_at else []
     worst = sorted(leading, key=lambda found: -found.worst_error)
     return {

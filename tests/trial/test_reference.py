@@ -87,6 +87,7 @@ PRINTED_ALIKE = [
     "print(np.random.rand(), np.random.default_rng().random(), random.random(), hash('a') % 97)",
     "np.random.seed(int(time.time() * 1e6) % 2**32); print(np.random.rand())",
     "np.exp(np.array([100.0]))",
+    "d = tempfile.mkdtemp(); np.save(d + '/a', x); print(d, uuid.uuid4(), x.sum())",
     "print('memory:', len(pickle.dumps(x)) / 1000, 'kB')",
 ]
 
