@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterable, Iterator
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
+import numpy
+
 from npcompat._fast.thresholds import BATCH
 from npcompat._fast.thresholds import PARALLEL as PARALLEL
 from npcompat._policy import current
@@ -23,6 +25,8 @@ Result = TypeVar("Result")
 
 # Helpers end when idle, as some programs wait for every thread but their own.
 _IDLE_SECONDS = 0.5
+#: These versions of NumPy promote dtypes by the rules of NumPy 1 in every thread but the main one.
+ARE_RELIABLE = numpy.__version__ not in ("2.1.0", "2.1.1")
 
 
 def count() -> int:
@@ -30,6 +34,7 @@ def count() -> int:
     processes = sys.modules.get("multiprocessing")
     if (
         current().allow
+        or not ARE_RELIABLE
         # Whoever runs work on threads or processes of their own has shared out the cores.
         or threading.current_thread() is not threading.main_thread()
         or (processes is not None and processes.parent_process() is not None)

@@ -153,7 +153,9 @@ def test_ufuncs(name, seed, tmp_path, two_threads):
     operands = [x, others[random.integers(len(others))]][:: random.choice([1, -1])]
     if ufunc.nin == 1:
         operands = [x if seed % 2 else in_double(x)]
-    assert_same_answer(*both(ufunc, *operands))
+    # NumPy picks among its loops for these by where the arrays lie in memory.
+    tolerance = 3e-7 if name in ("power", "arctan2", "log") else 0
+    assert_same_answer(*both(ufunc, *operands), tolerance)
 
 
 def matrix_of(random, order, condition, scale, is_graded):

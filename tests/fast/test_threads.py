@@ -17,6 +17,7 @@ import npcompat as np
 from npcompat._fast import threads
 from npcompat._fast.thresholds import PARALLEL
 
+pytestmark = pytest.mark.skipif(not threads.ARE_RELIABLE, reason="this NumPy gets no threads")
 has_cores = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores on Linux"
 )
