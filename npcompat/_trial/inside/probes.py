@@ -129,8 +129,8 @@ def enter(key: str, loop: str | None) -> None:
         RECORDER.on_pass(probe.site, probe.count())
 
 
-def passing(key: str, value: T) -> T:
-    if next(RECORDER[key].gate):
+def passing(key: str, is_due: bool, value: T) -> T:
+    if is_due:
         sample(key, value)
     return value
 

@@ -19,6 +19,8 @@ _SEEDING = frozenset(
     | {"MT19937", "PCG64", "PCG64DXSM", "Philox", "SFC64"}
 )
 _COMPUTED = ast.BinOp | ast.UnaryOp | ast.Call | ast.Compare
+# Each of these is a function, which must not appear twice.
+_UNCOPIABLE = ast.Lambda | ast.comprehension
 # An index made of these can be evaluated a second time.
 _PLAIN_INDEX = (
     *(ast.Name, ast.Constant, ast.Slice, ast.Tuple, ast.Attribute, ast.BinOp, ast.UnaryOp),
@@ -131,6 +133,19 @@ def _add_jitter(tree: ast.Module, filename: str) -> None:
                 setattr(node, name, replaced(child, stores and name == "value"))
 
 
+def _is_due(key: str) -> ast.expr:
+    return ast.Attribute(ast.Name(GATES_NAME, ast.Load()), key, ast.Load())
+
+
+def _sampled(value: ast.expr, key: str) -> ast.expr:
+    """Return an expression for `value` that samples it when that is due."""
+    if any(isinstance(node, _UNCOPIABLE) for node in ast.walk(value)):
+        return ast.copy_location(_call("probes.passing", key, _is_due(key), value), value)
+    # A copy spares the other executions a call.
+    due = _call("probes.passing", key, ast.Constant(True), copy.deepcopy(value))
+    return ast.copy_location(ast.IfExp(_is_due(key), due, value), value)
+
+
 class _Sampler:
     """Adds a gate after each statement, and at the start of each loop's body and `if`'s."""
 
@@ -141,8 +156,7 @@ class _Sampler:
         return key_of(Site(self._filename, statement.lineno, statement.col_offset, role))
 
     def _gate(self, model: ast.stmt, key: str, name: str, *values: Any) -> ast.stmt:
-        is_due = ast.Attribute(ast.Name(GATES_NAME, ast.Load()), key, ast.Load())
-        return _at(ast.If(is_due, [ast.Expr(_call(name, key, *values))], []), model)
+        return _at(ast.If(_is_due(key), [ast.Expr(_call(name, key, *values))], []), model)
 
     def add_to(self, node: ast.AST, loop: str | None) -> None:
         own_loop = None if isinstance(node, _Function) else loop
@@ -161,21 +175,21 @@ class _Sampler:
         values: list[ast.expr] = []
         match statement:
             case ast.Return(value=ast.expr() as value):
-                statement.value = _wrapped(value, "probes.passing", self._key(statement))
+                statement.value = _sampled(value, self._key(statement))
                 return []
             case ast.Expr(value=ast.Call(args=arguments, keywords=keywords)):
                 for keyword in keywords:
                     if keyword.arg not in (None, "out") and isinstance(keyword.value, _COMPUTED):
                         key = self._key(statement, f"={keyword.arg}")
-                        keyword.value = _wrapped(keyword.value, "probes.passing", key)
+                        keyword.value = _sampled(keyword.value, key)
                 for position, argument in enumerate(arguments):
                     if isinstance(argument, _COMPUTED):
                         key = self._key(statement, str(position))
-                        arguments[position] = _wrapped(argument, "probes.passing", key)
+                        arguments[position] = _sampled(argument, key)
                     for k, piece in enumerate(getattr(argument, "values", ())):
                         if isinstance(piece, ast.FormattedValue):
                             key = self._key(statement, f"{position}.{k}")
-                            piece.value = _wrapped(piece.value, "probes.passing", key)
+                            piece.value = _sampled(piece.value, key)
             case ast.Assign(value=ast.Constant(), targets=[ast.Name()]):
                 pass
             case ast.Assign(targets=[target, *_]) | ast.AugAssign(target=target):
