@@ -6,12 +6,12 @@ a check on an input that the search has not seen.
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from npcompat._fix import thresholds
-from npcompat._fix.search import Candidate, search
+from npcompat._fix.search import Candidate, Strategy, in_groups, one_by_one, search
 from npcompat._fix.sites import Site, Sources
 from npcompat._fix.trials import Bar, Input, Marks, Trials
 from npcompat._instrument.wording import counted
@@ -103,27 +103,26 @@ class Finder:
             error = margin if full.judgement.error <= margin else self.rtol
             self.bars[given] = Bar(error, full.overflows | before.overflows)
 
+        suspicions = {site: thresholds.IDLE_SUSPICION for site in costs if not costs[site]}
+        suspicions |= dict.fromkeys(earlier, thresholds.PROVEN_SUSPICION)
         with suppress(_ShareUsed):
-            self._minimise(costs, earlier)
-            self._merge(costs)
+            self._take_off(in_groups, [Candidate(x, costs[x], suspicions.get(x, 1)) for x in costs])
+            self._merge()
+            self._take_off(one_by_one, [Candidate(x, costs.get(x, 0)) for x in sorted(self.marks)])
+            self.is_minimal = True
 
-    def _merge(self, costs: Mapping[Site, float]) -> None:
+    def _take_off(self, strategy: Strategy[Site], candidates: list[Candidate[Site]]) -> None:
+        for marks in search(strategy, candidates, self._judge, self._jobs()):
+            self.marks = marks
+            self.trials.stage = f"it agrees with {counted(len(marks), 'mark')}"
+
+    def _merge(self) -> None:
         work = self.trials.outcomes[self.marks, self.searched[0]].trial.work
         single = self.sources.costs({place: x.single for place, x in work.items()})
         spare = thresholds.MERGE_SHARE * sum(x.single + x.double for x in work.values())
         merged = Marks(self.sources.merged(self.marks, single, spare))
         if merged != self.marks and self._judge([merged])[0]:
-            self.is_minimal = False
-            self._minimise({site: costs.get(site, 0.0) for site in sorted(merged)}, Marks())
-
-    def _minimise(self, costs: Mapping[Site, float], suspects: Marks) -> None:
-        suspicions = {site: thresholds.IDLE_SUSPICION for site in costs if not costs[site]}
-        suspicions |= dict.fromkeys(suspects, thresholds.PROVEN_SUSPICION)
-        candidates = [Candidate(site, costs[site], suspicions.get(site, 1.0)) for site in costs]
-        for marks in search(candidates, self._judge, self._jobs()):
-            self.marks = marks
-            self.trials.stage = f"it agrees with {counted(len(marks), 'mark')}"
-        self.is_minimal = True
+            self.marks = merged
 
     def _judge(self, sets: list[Marks]) -> list[bool]:
         if self.trials.count >= self.trials.request.max_trials * thresholds.SEARCH_SHARE:

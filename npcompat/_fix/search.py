@@ -1,7 +1,7 @@
 """Finding a small set of marks that passes, in few trials.
 
-The search takes marks off in groups, the costliest first, and bisects a group that cannot go. It
-is a function of the verdicts alone, so trials that run in parallel do not change its result.
+A strategy takes marks off, the costliest first. It is a function of the verdicts alone, and raises
+KeyError for one that it lacks, so trials that run in parallel do not change its result.
 """
 
 import math
@@ -25,12 +25,16 @@ class Candidate(Generic[Place]):
     suspicion: float = 1.0
 
 
+Strategy = Callable[[Sequence[Candidate[Place]], Mapping[frozenset[Place], bool]], frozenset[Place]]
+
+
 def search(
+    strategy: Strategy[Place],
     candidates: Sequence[Candidate[Place]],
     judge: Callable[[list[frozenset[Place]]], Sequence[bool]],
     width: int = 1,
 ) -> Iterator[frozenset[Place]]:
-    """Yield the best passing set after each round of trials. No one mark can go from the last.
+    """Yield the best passing set before each round of trials, and last the strategy's result.
 
     Marking every candidate must pass, and marking none must fail. `judge` is given up to `width`
     sets at a time: the one that the search needs, and those that it may need next.
@@ -38,23 +42,26 @@ def search(
     ordered = sorted(candidates, key=lambda candidate: -candidate.cost)
     costs = {candidate.place: candidate.cost for candidate in ordered}
     verdicts = {frozenset[Place](): False, frozenset(costs): True}
-    while questions := _next_questions(ordered, verdicts, width):
+    while questions := _next_questions(strategy, ordered, verdicts, width):
         passing = (marks for marks, passes in verdicts.items() if passes)
         yield min(passing, key=lambda marks: (sum(map(costs.__getitem__, marks)), len(marks)))
         verdicts.update(zip(questions, judge(questions), strict=True))
-    yield _minimise(ordered, verdicts)
+    yield strategy(ordered, verdicts)
 
 
 def _next_questions(
-    ordered: Sequence[Candidate[Place]], verdicts: Mapping[frozenset[Place], bool], width: int
+    strategy: Strategy[Place],
+    ordered: Sequence[Candidate[Place]],
+    verdicts: Mapping[frozenset[Place], bool],
+    width: int,
 ) -> list[frozenset[Place]]:
-    """Replay the search until it lacks a verdict, and again with each guess at that verdict."""
+    """Replay a strategy until it lacks a verdict, and again with each guess at that verdict."""
     questions: list[frozenset[Place]] = []
     futures = deque([dict(verdicts)])
     while futures and len(questions) < width:
         future = futures.popleft()
         try:
-            _minimise(ordered, future)
+            strategy(ordered, future)
         except KeyError as lacking:
             [marks] = lacking.args
             if marks not in questions:
@@ -63,9 +70,10 @@ def _next_questions(
     return questions
 
 
-def _minimise(
+def in_groups(
     ordered: Sequence[Candidate[Place]], verdicts: Mapping[frozenset[Place], bool]
 ) -> frozenset[Place]:
+    """Take marks off in groups, and bisect a group that cannot go."""
     places = [candidate.place for candidate in ordered]
     before = [0.0, *accumulate(candidate.suspicion for candidate in ordered)]
 
@@ -87,8 +95,15 @@ def _minimise(
             else:
                 end = middle
         needed, start = needed + 1, end
+    return kept
 
-    # More marks can be worse than fewer, so one that was needed beside others may not be now.
+
+def one_by_one(
+    ordered: Sequence[Candidate[Place]], verdicts: Mapping[frozenset[Place], bool]
+) -> frozenset[Place]:
+    """Take single marks off until none can go: one that was needed beside others may not be now."""
+    places = [candidate.place for candidate in ordered]
+    kept = frozenset(places)
     while spare := next(([x] for x in places if x in kept and verdicts[kept - {x}]), None):
         kept = kept.difference(spare)
     return kept

@@ -3,11 +3,11 @@
 import math
 import sys
 
+from npcompat._fix import thresholds
 from npcompat._fix.finder import Finder
 from npcompat._fix.patches import diff_folder, unified_diff, write_all
 from npcompat._fix.report import Check, Cost, Mark, Report
 from npcompat._fix.sites import Site, Sources
-from npcompat._fix.thresholds import CHAOS_RATIO
 from npcompat._fix.trials import OutOfTrials, Request, Trials, show_progress
 from npcompat._instrument.wording import short_path
 from npcompat._trial import Judgement, NoVerdict, departures, interruptible
@@ -89,15 +89,16 @@ def _look_for_chaos(finder: Finder, report: Report) -> None:
     if reference.jittered().failure:  # as it may, if a tolerance is near float64's rounding
         return
     moved = reference.chaos(finder.rtol).differences
-    in_float32 = finder.trials.outcomes[frozenset(), given].judgement.differences
-    # Chaos makes any rounding as large as the answer. Elsewhere float32's does far more.
-    chaotic = [
-        x
-        for x in moved
-        if any(y.line == x.line and y.error <= x.error * CHAOS_RATIO for y in in_float32)
-    ]
-    report.chaotic = bool(chaotic)
-    report.moved = next((x.answer for x in chaotic + moved), "")
+    report.moved = moved[0].answer if moved else ""
+    # In chaos an error grows step by step. At a tie, or in a residual, it is large at once.
+    unmarked = finder.trials.outcomes[frozenset(), given].trial
+    runs = {place: work.runs for place, work in reference.trial.work.items()}
+    report.chaotic = bool(moved) and any(
+        x.error < thresholds.CHAOS_EARLY_ERROR
+        and x.worst_error > thresholds.CHAOS_LATE_ERROR
+        and runs.get((x.file, x.line), 0) >= thresholds.CHAOS_STEPS
+        for x in departures(reference.trial, unmarked, thresholds.CHAOS_LEAST_ERROR)
+    )
 
 
 def _describe(finder: Finder, report: Report) -> None:

@@ -29,8 +29,10 @@ MARKS_TO_MERGE = 3
 #: ...if all such replacements turn at most this share of the bytes double.
 MERGE_SHARE = 0.02
 
-#: An answer is chaotic if float32 moves it at most this many times as far as float64's rounding.
-CHAOS_RATIO = 1e3
+#: In chaos, some statement runs this often...
+CHAOS_STEPS = 16
+#: ...and its error in float32 is seen between the first two of these, and later above the third.
+CHAOS_LEAST_ERROR, CHAOS_EARLY_ERROR, CHAOS_LATE_ERROR = 1e-6, 1e-2, 0.1
 
 #: float32 gains if it saves this share of float64's time or memory...
 LEAST_GAIN = 0.1

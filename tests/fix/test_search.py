@@ -4,7 +4,7 @@ import statistics
 
 import pytest
 
-from npcompat._fix.search import Candidate, search
+from npcompat._fix.search import Candidate, in_groups, one_by_one, search
 
 
 def candidates(count):
@@ -19,7 +19,9 @@ def run(offered, passes, width=1):
         rounds.append(sets)
         return [passes(marks) for marks in sets]
 
-    return list(search(offered, judge, width)), rounds
+    found = list(search(in_groups, offered, judge, width))
+    left = [x for x in offered if x.place in found[-1]]
+    return found + list(search(one_by_one, left, judge, width)), rounds
 
 
 def arbitrary_verdicts(seed, count):
@@ -57,8 +59,7 @@ def test_with_any_verdicts_each_set_passes_and_the_last_is_minimal(seed):
     found, rounds = run(candidates(12), passes, width=2)
     assert all(map(passes, found))
     assert not any(passes(found[-1] - {place}) for place in found[-1])
-    tried = [marks for sets in rounds for marks in sets]
-    assert len(tried) == len(set(tried))
+    assert all(len(set(sets)) == len(sets) for sets in rounds)
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -87,7 +88,12 @@ def test_unsuspected_candidates_cost_few_trials():
 
 
 def test_a_search_that_is_cut_short_has_yielded_its_cheapest_set():
-    found, rounds = run(candidates(40), {7, 30}.issubset)
-    for done, best in enumerate(found[1:-1], 1):
-        passing = [marks for [marks] in rounds[:done] if {7, 30} <= marks]
-        assert best == min(passing, key=len, default=frozenset(range(40)))
+    passing = [frozenset(range(40))]
+
+    def judge(sets):
+        passing.extend(filter({7, 30}.issubset, sets))
+        return [{7, 30} <= marks for marks in sets]
+
+    for best in search(in_groups, candidates(40), judge):
+        assert best == min(passing, key=len)
+    assert len(passing) > 3
