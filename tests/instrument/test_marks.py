@@ -34,6 +34,11 @@ def dtypes(source, names, options=None):
         *("np.polynomial.Polynomial.fit(x[0], x[1], 1).coef", "np.finfo(float).eps"),
         *("np.random.default_rng(0).normal(x)", "np.random.RandomState(0).rand(2)"),
         *("real.exp(x)", "real.mean(x)", "(lambda v: np.sqrt(v) / 3)(x)", "[v / 3 for v in x][0]"),
+        *("sum({1: x[0, 0], 2: x[0, 1]}.values())", "sum({x[0, 0]}, start=x[0, 1])", "max(x[0])"),
+        *("round(x[0, 0], 9)", "min(x[0, 0], 0.2)", "np.sum(__import__('collections').deque(x))"),
+        *("list(map(np.exp, x))", "list(map(sum, x))", "np.apply_along_axis(np.sum, 0, x)"),
+        *("__import__('functools').reduce(np.add, x)", "np.multiply(x, x, casting='unsafe')"),
+        "__import__('functools').partial(np.sum, axis=0)(x)",
     ],
 )
 def test_a_marked_expression_is_numpys_on_widened_operands(expression):
@@ -55,6 +60,9 @@ def test_a_marked_expression_is_numpys_on_widened_operands(expression):
         *("np.dot(x + 1, x + 3.5, x)", "np.einsum('ij,jk', x + 1, x + 3.5, out=x)"),
         "np.random.default_rng(0).random(out=x); x[0, 0] = 7 * (x[1, 1] > 0)",
         "np.add(x, real.float32(7), out=x, casting='no')",
+        "np.add(x, 7, out=x, casting='same_kind')",
+        "np.apply_along_axis(lambda column: column.fill(7) or 0, 0, x)",
+        "max(x, key=len)[0] = 7",
         *(f"{view}[0] = 7" for view in VIEWS.split()),
     ],
 )
@@ -62,6 +70,20 @@ def test_no_write_is_lost(line, off):
     x = numpy.zeros((2, 2), "f4")
     execute(f"import numpy as np\n{line}  {MARK}", x=x)
     assert x[0, 0] == 7
+
+
+def test_a_named_tuple_is_an_array_to_numpy_and_itself_to_python(off):
+    source = f"""
+        import typing, numpy as np
+        class Pair(typing.NamedTuple):
+            a: float
+            b: float
+            def __abs__(self):
+                return self.b
+        total, length = np.sum(Pair(*x)), abs(Pair(*x))  {MARK}
+    """
+    names = execute(source, x=X[0])
+    assert (repr(names["total"]), names["length"]) == (repr(X[0].sum(dtype="f8")), X[0, 1])
 
 
 def test_a_scalar_that_is_updated_becomes_double(off):

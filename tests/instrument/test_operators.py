@@ -1,3 +1,5 @@
+import builtins
+import functools
 import itertools
 import tracemalloc
 import warnings
@@ -8,6 +10,7 @@ import pytest
 import npcompat
 from npcompat import allow_float64
 from npcompat._fast.thresholds import PARALLEL
+from npcompat._instrument import compile_source
 from npcompat._narrow import rounded
 from tests.instrument.programs import MARKED, ORDINARY, SETTINGS, evaluate, execute
 
@@ -84,6 +87,55 @@ def test_every_pair_of_operands_gives_numpys_result_rounded_once(symbol, off):
             if symbol == "%" and getattr(expected, "dtype", None) == "f4":
                 expected = npcompat.remainder(a, b)  # which stays below the divisor
             assert repr(ours(a, b)) == repr(expected), (a, b)
+
+
+SCALARS = [
+    *(numpy.dtype(code).type(3) for code in "?bBiIqQefdF"),
+    *(True, -2, 0.1, numpy.float32(-1e-9), numpy.float64(-0.0), numpy.float64(1e-42)),
+]
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        *("a = a * b + a", "a = -a // b - 1", "a = (a + 1) % b", "a = abs(a - b) * 0.5", "a += b"),
+        *("a %= b", "a /= b", "a = a * np.pi + b", "a = b * 2**-1 + a", "a = pow(2, -1) * a + b"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_scalars_give_in_a_function_what_arrays_without_axes_give(statement, off):
+    f = execute(f"import numpy as np\ndef f(a, b):\n    {statement}\n    return a")["f"]
+    for a, b in itertools.product(SCALARS * 2, SCALARS):
+        if not isinstance(b, numpy.generic) and not isinstance(a, numpy.generic):
+            continue
+        # An array is not changed into another type, as a scalar's variable is.
+        plain = statement if statement[2] == "=" else f"a = a {statement[2]} b"
+        lifted = [numpy.array(x) if isinstance(x, numpy.generic) else x for x in (a, b)]
+        try:
+            expected = _at_module_level(plain, *lifted)
+        except (TypeError, OverflowError) as error:
+            with pytest.raises(type(error)):
+                f(a, b)
+        else:
+            assert repr(f(a, b)) == repr(expected), (a, b)
+
+
+@functools.cache
+def _compiled(statement):
+    return compile_source(f"import numpy as np\n{statement}".encode(), "<program>")
+
+
+def _at_module_level(statement, a, b):
+    exec(_compiled(statement), names := {"a": a, "b": b})
+    return names["a"]
+
+
+@pytest.mark.parametrize("name", ["max", "min"])
+def test_an_extreme_is_the_same_however_it_is_called(name, off):
+    values = [0.0, -0.0, 1e-300, 0.1, 1e300, float("nan"), 1, *numpy.array([0, 0.1, "nan"], "f4")]
+    names = execute(f"def direct(a, b): return {name}(a, b)\ndef other(f, *x): return f(*x)")
+    for a, b in itertools.product(values, values):
+        assert names["direct"](a, b) is names["other"](getattr(builtins, name), a, b)
 
 
 def test_large_operands_are_rounded_once_too(off):

@@ -4,20 +4,16 @@ import ast
 import copy
 from collections.abc import Iterable
 
-from npcompat._instrument.rewriting.expressions import (
-    OPERATORS,
-    ExpressionRewriter,
-    Frame,
-    Scope,
-    Update,
-)
+from npcompat._instrument.rewriting.calls import CallRewriter
 from npcompat._instrument.rewriting.nodes import HIDDEN, LOAD, At
+from npcompat._instrument.rewriting.operators import OPERATORS, Update
+from npcompat._instrument.rewriting.scopes import Frame, Scope
 from npcompat._instrument.runtime.imports import is_numpy
 
 Block = list[ast.stmt]
 
 
-class Rewriter(ExpressionRewriter):
+class Rewriter(CallRewriter):
     """Makes one module follow the policy."""
 
     #: False for a source that is already at Python's limit on nested blocks.

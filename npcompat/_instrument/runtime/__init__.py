@@ -2,7 +2,15 @@
 
 import operator
 
-from npcompat._instrument.runtime.calls import CONTAINERS, attribute, builtin, callee, is_instance
+from npcompat._instrument.runtime.calls import (
+    CONTAINERS,
+    attribute,
+    builtin,
+    callee,
+    extreme,
+    is_instance,
+)
+from npcompat._instrument.runtime.comparisons import COMPARISONS
 from npcompat._instrument.runtime.imports import counterpart, counterpart_module, find, import_all
 from npcompat._instrument.runtime.marked import (
     marked_callee,
@@ -11,19 +19,20 @@ from npcompat._instrument.runtime.marked import (
     operand,
 )
 from npcompat._instrument.runtime.namespaces import enter
+from npcompat._instrument.runtime.operands import INTEGERS, PYTHON_SCALARS
 from npcompat._instrument.runtime.operators import (
     PREPARERS,
-    PYTHON_SCALARS,
     item_update,
     need_no_plan,
     settled,
 )
 from npcompat._instrument.runtime.origins import accounted, watch
 
-globals().update(PREPARERS)
+globals().update(PREPARERS | COMPARISONS)
 
 __all__ = [
     "CONTAINERS",
+    "INTEGERS",
     "PYTHON_SCALARS",
     "accounted",
     "attribute",
@@ -32,6 +41,7 @@ __all__ = [
     "counterpart",
     "counterpart_module",
     "enter",
+    "extreme",
     "find",
     "import_all",
     "is_instance",

@@ -35,6 +35,8 @@ METHODS = AS_FUNCTIONS | SAME_DTYPE | {"astype", "choose"}
 #: Their methods are always called as they are.
 CONTAINERS = frozenset({str, list, dict, set, tuple, deque})
 
+_SINGLE_SCALARS = frozenset({numpy.float32, numpy.complex64})
+_FLOATS = frozenset({float, numpy.float32})
 _MOST_CLASSES = 4096
 
 
@@ -53,7 +55,10 @@ def callee(function: Any) -> Any:
             return _for_method(function, owner) if _follows_policy() else function
     elif kind is MethodType:
         inner = function.__func__
-        if type(inner) is FunctionType and inner.__name__ not in _NAMES:
+        if type(inner) is FunctionType:
+            if inner.__name__ not in _NAMES:
+                return function
+        elif type(inner) in _ordinary:  # a compiled method, such as a random generator's
             return function
     elif kind in _named:
         if function.__name__ not in _FUNCTION_NAMES:
@@ -75,8 +80,19 @@ def builtin(function: Call, count: int) -> Call:
 
 
 def is_instance(function: Call, value: Any, kinds: Any) -> Any:
-    """Call `isinstance`, which is too common to look up unless `value` is NumPy's."""
-    return (callee(function) if issubclass(type(value), NUMPY_VALUES) else function)(value, kinds)
+    """Call `isinstance`, which is too common to look up unless `value` is single."""
+    if type(value) in _SINGLE_SCALARS:
+        function = callee(function)
+    return function(value, kinds)
+
+
+def extreme(function: Call, left: Any, right: Any) -> Any:
+    """Call `max` or `min`, which are too common to look up. A float meets a float32 exactly."""
+    a, b = type(left), type(right)
+    if a is not b and a in _FLOATS and b in _FLOATS and not current().allow:
+        exact = float(left)
+        return left if function(exact, float(right)) is exact else right
+    return function(left, right)
 
 
 def attribute(owner: Any, name: str) -> Any:

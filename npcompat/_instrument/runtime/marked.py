@@ -1,8 +1,10 @@
 """What marked statements do at run time: compute as with float64 on, reading single as double."""
 
 import functools
+import itertools
 import operator
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable
 from types import BuiltinMethodType, FunctionType, MethodType
 from typing import Any, NamedTuple
 
@@ -11,7 +13,7 @@ from numpy import ndarray
 
 from npcompat._instrument.runtime import calls
 from npcompat._instrument.runtime.imports import is_numpy
-from npcompat._instrument.runtime.operators import PYTHON_SCALARS, Plan
+from npcompat._instrument.runtime.operands import PYTHON_SCALARS, Plan
 from npcompat._narrow import DOUBLE_OF, is_single, widened
 from npcompat._policy import allow_float64, bind_policy, current
 from npcompat._rules.parameters import Parameter, parameters
@@ -31,7 +33,11 @@ _NEVER_WIDENED_METHODS = frozenset({"byteswap", "conj", "conjugate"})
 _WRITERS = frozenset({"at", "place", "putmask"})
 # Functions that fill all of `out`, and refuse one of another dtype than their result's.
 _EXACT_OUT = frozenset({"dot", "einsum", "multi_dot"})
-_BUILTINS = frozenset(map(id, (abs, divmod, pow, sum)))
+# Functions that hand views of an argument to another function, which may write to them.
+_APPLIERS = frozenset({"apply_along_axis", "apply_over_axes"})
+# Values of `casting` under which a double operand could be refused.
+_STRICT_CASTS = ("no", "equiv", "safe", "same_value")
+_PROTOCOLS = ("__array__", "__array_function__", "__array_ufunc__")
 _DEEPEST_LIST = 64  # NumPy's limit on dimensions; a list can contain itself
 # The parts of npcompat that do not compute, and must see the policy as it is.
 _TOOLS = ("_compare", "_fix", "_instrument", "_policy", "_pytest", "_trial")
@@ -54,12 +60,20 @@ def marked_update(name: str, target: Any, value: Any) -> Plan:
 def _argument(value: Any, depth: int = _DEEPEST_LIST) -> Any:
     """Widen an argument, which may be a list of arrays."""
     kind = type(value)
-    if kind is not list and kind is not tuple:
+    if not issubclass(kind, (list, tuple, deque)) or any(hasattr(kind, x) for x in _PROTOCOLS):
         return widened(value)
     if not depth or PYTHON_SCALARS.issuperset(map(type, value)):
         return value
     items = [_argument(item, depth - 1) for item in value]
-    return kind(items) if any(map(operator.is_not, items, value)) else value
+    if all(map(operator.is_, items, value)):
+        return value
+    return tuple(items) if issubclass(kind, tuple) else items
+
+
+def _as_value(function: Any) -> Any:
+    """Return what to pass on for an argument, which may be one of NumPy's functions."""
+    is_data = not callable(function) or issubclass(type(function), (type, Iterable))
+    return function if is_data else marked_callee(function)
 
 
 class _Signature(NamedTuple):
@@ -83,7 +97,8 @@ def _signature(function: Any) -> _Signature:
 
 
 def _in_double(function: Call, signature: _Signature, /, *args: Any, **kwargs: Any) -> Any:
-    if "casting" in kwargs or not signature.copy.get(args, kwargs, signature.copies):
+    is_strict = kwargs.get("casting") in _STRICT_CASTS
+    if is_strict or not signature.copy.get(args, kwargs, signature.copies):
         return function(*args, **kwargs)
     if signature.needs_exact_out and is_single(out := signature.out.get(args, kwargs)):
         args = signature.out.put(args, kwargs, numpy.empty_like(out, DOUBLE_OF[type(out.dtype)]))
@@ -104,8 +119,11 @@ def _in_double(function: Call, signature: _Signature, /, *args: Any, **kwargs: A
 
 def _widening(function: Call, like: Any) -> Call:
     """Return `function`, which takes the arguments of `like`, reading single as double."""
-    if getattr(like, "__name__", "") in VIEWS:
+    name = getattr(like, "__name__", "")
+    if name in VIEWS:
         return function
+    if name in _APPLIERS:
+        return functools.partial(_of_functions, function)
     return functools.partial(_in_double, function, _signature(like))
 
 
@@ -122,9 +140,45 @@ def _drawn(method: Call, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def _of_operands(function: Call, /, *args: Any, **kwargs: Any) -> Any:
-    """Call a built-in or a polynomial, whose arguments are all operands."""
-    operands = [map(widened, x) if isinstance(x, Iterator) else _argument(x) for x in args]
-    return function(*operands, **kwargs)
+    """Call a built-in that is an operator in all but syntax."""
+    return function(*map(operand, args), **{key: operand(x) for key, x in kwargs.items()})
+
+
+def _of_arrays(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call a polynomial or a vectorised function, which takes every argument for an array."""
+    return function(*map(_argument, args), **{key: _argument(x) for key, x in kwargs.items()})
+
+
+def _of_items(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call `sum`, whose operands are the items of any iterable."""
+    items = [x if type(x) is ndarray and x.dtype != object else map(operand, x) for x in args[:1]]
+    return _of_operands(function, *items, *args[1:], **kwargs)
+
+
+def _of_functions(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call the likes of `map`, so that `map(np.exp, rows)` is as `np.exp(row)` would be."""
+    return function(*map(_as_value, args), **{key: _as_value(x) for key, x in kwargs.items()})
+
+
+def _choosing(function: Call, /, *args: Any, **kwargs: Any) -> Any:
+    """Call `max` or `min`. An array that is chosen stays itself, as it may be written to."""
+    chosen = calls.callee(function)(*args, **kwargs)
+    return operand(chosen) if issubclass(type(chosen), numpy.generic) else chosen
+
+
+# Python's own functions that compute, or that call what they are given.
+_STANDARD: dict[Any, Call] = (
+    dict.fromkeys([abs, divmod, pow, round], _of_operands)
+    | dict.fromkeys([map, functools.reduce, itertools.accumulate, itertools.starmap], _of_functions)
+    | {sum: _of_items, max: _choosing, min: _choosing}
+)
+_STANDARD_BY_ID = {id(function): rule for function, rule in _STANDARD.items()}
+
+
+def may_be_replaced(path: str) -> bool:
+    """Return whether marks have a rule of their own for the function that is found at `path`."""
+    place, _, name = path.rpartition(".")
+    return place == "numpy" or any(function.__name__ == name for function in _STANDARD)
 
 
 def marked_callee(function: Any) -> Any:
@@ -136,6 +190,10 @@ def marked_callee(function: Any) -> Any:
             return function
     elif kind is BuiltinMethodType and type(function.__self__) in calls.CONTAINERS:
         return function
+    if (rule := _STANDARD_BY_ID.get(id(function))) and not current().allow:
+        return functools.partial(rule, function)
+    if kind is functools.partial and (inner := marked_callee(function.func)) is not function.func:
+        return functools.partial(inner, *function.args, **function.keywords)
     adapted = calls.ALWAYS.replacement(function, marked_callee)
     if adapted is not function or current().allow:
         return adapted
@@ -147,8 +205,6 @@ def marked_callee(function: Any) -> Any:
         return _widening(function.on, function.original)
     if kind is numpy.ufunc:
         return _widening(function, function)
-    if id(function) in _BUILTINS:
-        return functools.partial(_of_operands, function)
     if calls.is_array_method(function):
         return _for_method(function)
     return _for_other(function)
@@ -179,7 +235,7 @@ def _for_other(function: Any) -> Any:
     kind = type(function)
     is_bound = kind is MethodType or kind is BuiltinMethodType
     if issubclass(kind, numpy.vectorize):
-        return functools.partial(_of_operands, MethodType(numpy.vectorize.__call__, function))
+        return functools.partial(_of_arrays, MethodType(numpy.vectorize.__call__, function))
     home = function if issubclass(kind, type) else kind
     module = str(home.__module__)
     if module in ("builtins", "numpy"):
@@ -193,7 +249,7 @@ def _for_other(function: Any) -> Any:
         if not is_bound and calls.is_wrapper(type(ours := wrapped(function, "numpy.typing"))):
             return marked_callee(ours)
         is_polynomial = "poly" in module or kind is numpy.poly1d
-        return functools.partial(_of_operands, function) if is_polynomial else function
+        return functools.partial(_of_arrays, function) if is_polynomial else function
     package, _, part = module.partition(".")
     if package != "npcompat" or part.startswith(_TOOLS) or home is bind_policy:
         return function

@@ -12,7 +12,7 @@ import operator
 import sys
 from typing import Any
 
-from npcompat._instrument.runtime.operators import SCALARS
+from npcompat._instrument.runtime.operands import SCALARS
 
 PICKLERS = ("cloudpickle", "dill")
 

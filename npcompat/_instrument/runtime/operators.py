@@ -1,17 +1,14 @@
-"""What instrumented operators do at run time.
+"""What instrumented arithmetic does at run time.
 
 A preparer takes the operands and returns a plan: a function and its arguments, which the user's
 own frame then calls. So warnings and tracebacks name the user's line. The parameter `_` receives
 the caller's assignment of None to its hidden variables.
 """
 
-import builtins
 import operator
-import sys
 from collections import deque
 from functools import cache, partial
 from itertools import starmap
-from types import FunctionType
 from typing import Any
 
 import numpy
@@ -19,31 +16,35 @@ from numpy import ndarray
 
 from npcompat._fast.thresholds import LONG_SUM, PARALLEL, SMALL
 from npcompat._instrument.runtime import origins
-from npcompat._narrow import COMPLEX64, DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, rounded, settle
+from npcompat._instrument.runtime.operands import (
+    NUMBERS,
+    PYTHON_SCALARS,
+    SCALARS,
+    SEQUENCES,
+    Plan,
+    is_numeric,
+    is_numpys,
+)
+from npcompat._instrument.runtime.temporaries import (
+    REUSED_BYTES,
+    has_layout_of_result,
+    has_shape_of_result,
+    in_callers_place,
+    is_temporary,
+)
+from npcompat._narrow import COMPLEX64, DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, settle
 from npcompat._policy import current
-from npcompat._rules.literals import as_single
 from npcompat._types import NUMPY_VALUES, Arguments, Call, DType
 
-Plan = tuple[Any, ...]
-
-PYTHON_SCALARS = frozenset({bool, int, float, complex, str, bytes})
-#: No operator makes double from these.
-SCALARS = PYTHON_SCALARS | {numpy.float32, numpy.complex64}
-
-#: From this many bytes, NumPy writes a result over an operand that nothing else refers to.
-REUSED_BYTES = 1 << 18
-
-_SEQUENCES = frozenset({list, tuple, range})
-_BUILTINS = PYTHON_SCALARS | _SEQUENCES | {set, frozenset, dict}
-_NUMBERS = frozenset(
-    {bool, int, float, complex}
-    | {numpy.dtype(code).type for code in "?" + numpy.typecodes["AllInteger"] + "efdgFDG"}
-)
-_KNOWN_OPERANDS = (*NUMPY_VALUES, *_SEQUENCES, int, float, complex)
+_BUILTINS = PYTHON_SCALARS | SEQUENCES | {set, frozenset, dict}
+_KNOWN_OPERANDS = (*NUMPY_VALUES, *SEQUENCES, int, float, complex)
 # From operands that float32 holds, these give in float32 just what double would round to.
 _CORRECTLY_ROUNDED = (numpy.add, numpy.subtract, numpy.multiply, numpy.divide)
 _FLOAT32_INTEGERS = 1 << 24
 _Single = numpy.float32
+_BESIDE_SINGLE = frozenset({int, float, _Single})
+# Multiplying this by a Python float is the quickest way to a float32.
+_ONE, _times = _Single(1), operator.mul
 
 
 @cache
@@ -68,7 +69,7 @@ def _round(native: Call, left: Any, right: Any, single: DType) -> Any:
 
 def settled(result: Any, operands: Arguments = ()) -> Any:
     """Apply the policy to an operator's result, unless that is a container or a foreign array."""
-    if not _is_numpys(result) or current().allow:
+    if not is_numpys(result) or current().allow:
         return result
     return origins.observe(operands, result) if origins.TRACES else settle(result, operands, {})
 
@@ -88,57 +89,21 @@ def need_no_plan(*operands: Any) -> bool:
             if x.dtype is not FLOAT32 and x.dtype is not COMPLEX64:
                 are_single = False
         elif kind not in SCALARS:
-            if kind not in _NUMBERS:
+            if kind not in NUMBERS:
                 return False
             are_single = False
     return are_single or (current().allow and not origins.TRACES)
-
-
-def _is_numpys(value: Any) -> bool:
-    return issubclass(type(value), NUMPY_VALUES)  # `isinstance` would ask a stranger its class
 
 
 def _kind(value: Any) -> type:
     return type(value.dtype) if type(value) is ndarray else type(value)
 
 
-def _is_numeric(value: Any) -> bool:
-    return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in _NUMBERS
-
-
 def _leaves_remainder_to_numpy(value: Any) -> bool:
     if not issubclass(type(value), ndarray):
-        return type(value) in _SEQUENCES or type(value) in _NUMBERS
+        return type(value) in SEQUENCES or type(value) in NUMBERS
     kind = type(value)
     return kind.__mod__ is ndarray.__mod__ and kind.__rmod__ is ndarray.__rmod__
-
-
-def _references(values: list[Any], position: int) -> int:
-    return sys.getrefcount(values[position])
-
-
-_ALONE = _references([object()], 0)
-
-
-def _is_temporary(operands: list[Any], position: int) -> bool:
-    """Return whether an operand is an array that nothing but `operands` can see."""
-    if type(operands[position]) is not ndarray or _references(operands, position) != _ALONE:
-        return False
-    flags = operands[position].flags
-    return bool(flags.owndata and flags.writeable and not flags.writebackifcopy)
-
-
-def _has_shape_of_result(array: Any, other: Any) -> bool:
-    shape = other.shape if type(other) is ndarray else ()
-    lengths = zip(shape[::-1], array.shape[::-1], strict=False)
-    return len(shape) <= array.ndim and all(length in (1, whole) for length, whole in lengths)
-
-
-def _has_layout_of_result(array: Any, other: Any) -> bool:
-    if type(other) is not ndarray or other.strides == array.strides:
-        return True
-    # Where the operands disagree, NumPy chooses C's order. One long axis has no say.
-    return bool(array.flags.c_contiguous or other.size == max(other.shape, default=1))
 
 
 class _Operator:
@@ -150,7 +115,9 @@ class _Operator:
         # Its rule does more than round: it keeps a remainder below the divisor.
         self.has_rule = ufunc in (numpy.remainder, numpy.divmod)
         # All are keyed by built-in types and numeric dtypes alone, so they stay small.
-        self.harmless: dict[type, set[type]] = {kind: set(_BUILTINS) for kind in _BUILTINS}
+        self.harmless: dict[type, set[type]] = {kind: set() for kind in NUMBERS}
+        self.harmless |= {kind: set(_BUILTINS) for kind in _BUILTINS}
+        self.give_float64: dict[type, set[type]] = {kind: set() for kind in self.harmless}
         self.rounding: dict[tuple[type, type], DType] = {}
         self._results: dict[tuple[type, type], DType | None] = {}
 
@@ -159,7 +126,7 @@ class _Operator:
         left, right = operands[0], operands[-1]
         kinds = _kind(left), _kind(right)
         if kinds not in self._results:
-            if not (_is_numeric(left) and _is_numeric(right)) or _BUILTINS.issuperset(kinds):
+            if not (is_numeric(left) and is_numeric(right)) or _BUILTINS.issuperset(kinds):
                 return None
             dtypes = [
                 getattr(x, "dtype", None) or (numpy.dtype(bool) if type(x) is bool else type(x))
@@ -172,13 +139,16 @@ class _Operator:
             self._results[kinds] = dtype
             if type(dtype) not in SINGLE_OF and not (self.has_rule and type(dtype) in DOUBLE_OF):
                 self.harmless.setdefault(kinds[0], set()).add(kinds[1])
-            elif not (self.has_rule or self.writes or self.ufunc.signature or complex in kinds):
-                self.rounding[kinds] = SINGLE_OF[type(dtype)]
+            elif not (self.has_rule or self.ufunc.signature or complex in kinds):
+                if NUMBERS.issuperset(kinds) and dtype == numpy.float64:
+                    self.give_float64[kinds[0]].add(kinds[1])
+                elif not self.writes:
+                    self.rounding[kinds] = SINGLE_OF[type(dtype)]
         return self._results[kinds]
 
     def plan(self, *operands: Any) -> Plan:
         left, right, native = operands[0], operands[-1], self.native
-        if not (_is_numpys(left) or _is_numpys(right)):
+        if not (is_numpys(left) or is_numpys(right)):
             return native, *operands
         dtype = self._result(operands)
         single = SINGLE_OF.get(type(dtype))
@@ -214,7 +184,7 @@ class _Operator:
             most *= right.size
         if most <= SMALL or (self.writes and type(left) is list):
             return False
-        if not all(_is_numeric(x) or type(x) in _SEQUENCES for x in (left, right)):
+        if not all(is_numeric(x) or type(x) in SEQUENCES for x in (left, right)):
             return False
         try:
             return self.ufunc.signature is not None or numpy.broadcast(left, right).size > SMALL
@@ -223,17 +193,17 @@ class _Operator:
 
     def plan_large(self, operands: list[Any]) -> Plan:
         """Plan for operands of which one is a large array. Only the list refers to them here."""
-        if self.in_place is None or not all(map(_is_numeric, operands)):
+        if self.in_place is None or not all(map(is_numeric, operands)):
             return self.plan(*operands)
         spare = [
             position
             for position in range(0 if self.writes else len(operands))
-            if _is_temporary(operands, position)
-            and _has_shape_of_result(operands[position], operands[~position])
+            if is_temporary(operands, position)
+            and has_shape_of_result(operands[position], operands[~position])
         ]
         if current().allow or origins.TRACES:
             if spare and not origins.TRACES:
-                return _in_callers_place(self.native), operands
+                return in_callers_place(self.native), operands
             return self.plan(*operands)
         if self.ufunc in _CORRECTLY_ROUNDED:
             operands = [_beside(x, operands[~position]) for position, x in enumerate(operands)]
@@ -250,7 +220,7 @@ class _Operator:
         fitting = (
             operands[k]
             for k in spare
-            if operands[k].dtype == dtype and _has_layout_of_result(operands[k], operands[~k])
+            if operands[k].dtype == dtype and has_layout_of_result(operands[k], operands[~k])
         )
         out = operands[0] if self.writes else next(fitting, None)
         if is_double and out is None:
@@ -282,39 +252,11 @@ def _beside(value: Any, other: Any) -> Any:
     return int(value) if is_small and type(other) is ndarray and other.dtype is FLOAT32 else value
 
 
-# From Python 3.14, NumPy reuses only temporaries that are on the interpreter's own stack.
-_ON_THE_STACK: dict[Call, Call] = {
-    operator.add: lambda operands: operands.pop(0) + operands.pop(),
-    operator.sub: lambda operands: operands.pop(0) - operands.pop(),
-    operator.mul: lambda operands: operands.pop(0) * operands.pop(),
-    operator.truediv: lambda operands: operands.pop(0) / operands.pop(),
-    operator.floordiv: lambda operands: operands.pop(0) // operands.pop(),
-    operator.mod: lambda operands: operands.pop(0) % operands.pop(),
-    operator.pow: lambda operands: operands.pop(0) ** operands.pop(),
-    operator.neg: lambda operands: -operands.pop(),
-    operator.pos: lambda operands: +operands.pop(),
-    builtins.abs: lambda operands: abs(operands.pop()),
-}
-
-
-def _in_callers_place(native: Call) -> Call:
-    """Return `native` as a function of a list, whose frame passes for the user's in a warning."""
-    frame = sys._getframe()
-    while frame.f_globals is globals() and frame.f_back:
-        frame = frame.f_back
-    code = _ON_THE_STACK[native].__code__.replace(
-        co_filename=frame.f_code.co_filename,
-        co_firstlineno=frame.f_lineno,
-        co_name=frame.f_code.co_name,
-    )
-    return FunctionType(code, frame.f_globals)
-
-
 def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> Call:
     state = _Operator(native, ufunc, in_place)
     harmless, rounding, plan = state.harmless, state.rounding, state.plan
-    keeps_single = not state.has_rule
-    only_writes = state.writes and keeps_single
+    give_float64, keeps_single = state.give_float64, not state.has_rule
+    only_writes, is_remainder = state.writes and keeps_single, ufunc is numpy.remainder
 
     def prepare(left: Any, right: Any, _: None = None) -> Plan:
         a, b, size = type(left), type(right), 0
@@ -324,11 +266,28 @@ def _binary(native: Call, ufunc: numpy.ufunc, in_place: Call | None = None) -> C
                 if only_writes:
                     return native, left, right
                 if keeps_single and left.dtype is FLOAT32:
-                    if b is float or b is int or b is _Single:
+                    if b in _BESIDE_SINGLE:
                         return native, left, right
                     if b is ndarray and right.dtype is FLOAT32 and right.nbytes < REUSED_BYTES:
                         return native, left, right
             a = type(left.dtype)
+        elif b is ndarray:
+            stays_single = keeps_single and right.dtype is FLOAT32
+            if stays_single and a in _BESIDE_SINGLE and right.nbytes < REUSED_BYTES:
+                return native, left, right
+        elif a in give_float64 and b in give_float64:  # numbers and built-in containers
+            if b in harmless[a]:
+                return native, left, right
+            if b in give_float64[a] and not origins.TRACES:
+                if current().allow:
+                    return native, left, right
+                return _times, _ONE, float(native(left, right))
+            if is_remainder and a is _Single and b in _BESIDE_SINGLE and not current().allow:
+                remainder = native(left, right)
+                if remainder != right:
+                    return _times, _ONE, remainder
+        elif not (issubclass(a, NUMPY_VALUES) or issubclass(b, NUMPY_VALUES)):
+            return native, left, right
         if b is ndarray:
             b, size = type(right.dtype), size | right.nbytes
         if size >= REUSED_BYTES:
@@ -359,7 +318,10 @@ def _unary(native: Call, ufunc: numpy.ufunc) -> Call:
                 del operand
                 return state.plan_large(operands)
             kind = type(operand.dtype)
-        return (native, operand) if kind in harmless else state.plan(operand)
+        elif kind is numpy.float64 and not (origins.TRACES or current().allow):
+            return _times, _ONE, float(native(operand))
+        is_harmless = kind in harmless and kind in harmless[kind]
+        return (native, operand) if is_harmless else state.plan(operand)
 
     return prepare
 
@@ -395,38 +357,8 @@ def _product_in_place(left: Any, right: Any, _: None = None) -> Plan:
     return operator.imatmul, left, right
 
 
-def _comparison(native: Call) -> Call:
-    def prepare(left: Any, right: Any, _: None = None) -> Plan:
-        a, b = type(left), type(right)
-        if a is b or a in PYTHON_SCALARS or b in PYTHON_SCALARS:
-            return native, left, right
-        return native, _matched(left, right), _matched(right, left)
-
-    return prepare
-
-
-def _matched(value: Any, other: Any) -> Any:
-    """Round `value` if `other` is single and was once rounded from what `value` holds."""
-    if type(value) in _SEQUENCES:
-        if _is_numpys(other) and is_single(other) and not current().allow:
-            return as_single(value)
-    # In `x == x.max()` the maximum is single, even if `x` came from elsewhere in double.
-    elif (
-        type(other) is numpy.float32
-        and _is_numpys(value)
-        and type(value.dtype) in SINGLE_OF
-        and not current().allow
-    ):
-        with numpy.errstate(all="ignore"):
-            return rounded(value)
-    return value
-
-
-_COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
-
-
 def _preparers() -> dict[str, Call]:
-    found = {name: _comparison(getattr(operator, name)) for name in _COMPARISONS}
+    found = {}
     for name, ufunc in {
         "add": numpy.add,
         "sub": numpy.subtract,
@@ -459,7 +391,7 @@ def item_update(name: str, container: Any, item: Any, value: Any, _: None = None
     if (
         (type(item) is ndarray and item.nbytes >= REUSED_BYTES)
         or issubclass(type(container), (list, dict, deque))
-        or (name in ("imod", "imatmul") and _is_numpys(item) and is_single(item))
+        or (name in ("imod", "imatmul") and is_numpys(item) and is_single(item))
     ):
         plan: Plan = PREPARERS[name](item, value)
         return plan
