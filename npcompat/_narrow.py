@@ -43,6 +43,11 @@ def is_single(value: object) -> bool:
     return type(getattr(value, "dtype", None)) in DOUBLE_OF
 
 
+def is_labelled(value: Any) -> bool:
+    """Return whether this is an object of pandas or xarray."""
+    return hasattr(type(value), "to_numpy") and hasattr(type(value), "__array_ufunc__")
+
+
 def double_for(dtype: object) -> DType | None:
     """Return the double dtype above a single one, float16, bfloat16 or float8; else None."""
     double = DOUBLE_OF.get(type(dtype))
@@ -126,7 +131,7 @@ def _narrowed(value: Any, arguments: tuple[Any, ...] | None, done: _Done | None)
     if isinstance(value, (tuple, list, dict)):
         return _narrowed_container(value, arguments, done)
     if hasattr(kind, "__array_ufunc__") or hasattr(kind, "__array_function__"):
-        return _narrowed_foreign(value)
+        return cast_foreign(value, SINGLE_OF)
     return value
 
 
@@ -161,8 +166,7 @@ def _is_in_memory(value: Any) -> bool:
     """Return whether this is an array, or a labelled one that holds an array and is not lazy."""
     if isinstance(value, ndarray):
         return True
-    is_labelled = hasattr(type(value), "to_numpy") and hasattr(type(value), "__array_ufunc__")
-    return is_labelled and getattr(value, "__dask_graph__", type(None))() is None
+    return is_labelled(value) and getattr(value, "__dask_graph__", type(None))() is None
 
 
 def _narrowed_subclass(array: Any, single: DType) -> Any:
@@ -199,20 +203,23 @@ def _narrowed_container(
     return result
 
 
-def _narrowed_foreign(value: Any) -> Any:
-    """Narrow a Dask, xarray or pandas object by its own `astype`, which keeps it lazy."""
+def cast_foreign(value: Any, dtypes: dict[type, DType]) -> Any:
+    """Cast a Dask, xarray or pandas object by its own `astype`, which keeps it lazy."""
     if not hasattr(value, "astype"):
         return value
     if hasattr(value, "data_vars"):  # xarray.Dataset
-        before = dict(value.data_vars)
-        after = _narrowed_container(before, None, None)
-        return value if after is before else value.assign(after)
-    if hasattr(type(value), "columns") and hasattr(value, "dtypes"):  # a data frame
-        singles = {
-            name: SINGLE_OF[type(dtype)]
-            for name, dtype in value.dtypes.items()
-            if type(dtype) in SINGLE_OF
+        changed = {
+            name: x.astype(dtypes[type(x.dtype)])
+            for name, x in value.data_vars.items()
+            if type(x.dtype) in dtypes
         }
-        return value.astype(singles) if singles else value
-    single = SINGLE_OF.get(type(getattr(value, "dtype", None)))
-    return value if single is None else value.astype(single)
+        return value.assign(changed) if changed else value
+    if hasattr(type(value), "columns") and hasattr(value, "dtypes"):  # a data frame
+        changed = {
+            name: dtypes[type(dtype)]
+            for name, dtype in value.dtypes.items()
+            if type(dtype) in dtypes
+        }
+        return value.astype(changed) if changed else value
+    dtype = dtypes.get(type(getattr(value, "dtype", None)))
+    return value if dtype is None else value.astype(dtype)

@@ -6,7 +6,16 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF, double_for, settle
+from npcompat._narrow import (
+    DOUBLE_OF,
+    FLOAT32,
+    FLOAT64,
+    SINGLE_OF,
+    cast_foreign,
+    double_for,
+    is_labelled,
+    settle,
+)
 from npcompat._rules.general import as_dtype, converted, general, stacked
 from npcompat._rules.parameters import parameters
 from npcompat._strides import compact_cast
@@ -60,7 +69,7 @@ def _accumulating(function: Call, names: tuple[str | int, ...], widens: bool) ->
 
     def call(*args: Any, **kwargs: Any) -> Any:
         wide = dict(kwargs)
-        wide_args = converted(operands, stacked, args, wide)
+        wide_args = converted(operands, _summable, args, wide)
         data = [operand.get(wide_args, wide) for operand in operands]
         asked, target = dtype.get(args, kwargs), out.get(args, kwargs)
         target = target[0] if type(target) is tuple and len(target) == 1 else target
@@ -70,9 +79,11 @@ def _accumulating(function: Call, names: tuple[str | int, ...], widens: bool) ->
         elif target is not None:
             dtypes.add(getattr(target, "dtype", None))
         doubles = [double for double in map(double_for, dtypes) if double is not None]
-        # Other libraries' arrays do their own sums, and pandas refuses a dtype.
+        # Other libraries' arrays do their own sums.
         is_numpys = widens or isinstance(data[0], (ndarray, list, tuple))
         if not doubles or not is_numpys or not _can_buffer(target):
+            if any(map(is_labelled, data)):
+                return fallback(*wide_args, **wide)
             return fallback(*args, **kwargs)
 
         if widens:
@@ -97,6 +108,11 @@ def _accumulating(function: Call, names: tuple[str | int, ...], widens: bool) ->
         return _cast(result, FLOAT32 if is_widened else narrow)
 
     return call
+
+
+def _summable(value: Any) -> Any:
+    """Stack a list, and widen a labelled array, as pandas refuses a `dtype`."""
+    return cast_foreign(value, DOUBLE_OF) if is_labelled(value) else stacked(value)
 
 
 def _can_buffer(target: Any) -> bool:

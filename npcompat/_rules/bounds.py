@@ -18,7 +18,9 @@ LOWER, UPPER = math.inf, -math.inf
 
 _WEAK = frozenset({int, float})
 _NUMBERS = _WEAK | {numpy.float64}
-_BOUNDS = _NUMBERS | {list, tuple}
+_INTEGERS = frozenset({numpy.int32, numpy.uint32, numpy.int64, numpy.uint64})
+_SCALARS = _NUMBERS | _INTEGERS
+_BOUNDS = _SCALARS | {list, tuple}
 _PLAIN = (ndarray, numpy.float32)
 _ZERO = numpy.float32(0)
 # Up to this size, an array needs no fast path, and searching its bytes beats a call of NumPy.
@@ -41,11 +43,11 @@ def _moved(bound: float, way_in: float) -> float | None:
 
 def _inward(bound: Any, way_in: float) -> Any:
     """Return a Python bound, or a list of them, as single data needs it: mostly `bound` itself."""
-    if type(bound) in _NUMBERS:
-        moved = _moved(bound, way_in)
+    if type(bound) in _SCALARS:
+        moved = _moved(int(bound) if type(bound) in _INTEGERS else bound, way_in)
         if moved is None:
             return bound
-        return numpy.float64(moved) if type(bound) is numpy.float64 else moved
+        return moved if type(bound) in _WEAK else numpy.float64(moved)
     try:
         exact = numpy.asarray(bound)
     except ValueError:  # ragged
@@ -90,12 +92,10 @@ def bounded(bounds: dict[str | int, float], then: Rule) -> Rule:
             out.position = function.nin
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            if len(args) == 1 and not kwargs:
-                return proceed(args[0])
             for place, way_in in ways:
                 bound = place.get(args, kwargs)
                 # A list in first place is the data.
-                is_bound = type(bound) in (_BOUNDS if place.position else _NUMBERS)
+                is_bound = type(bound) in (_BOUNDS if place.position else _SCALARS)
                 if is_bound and (moved := _inward(bound, way_in)) is not bound:
                     operands = [other.get(args, kwargs) for other in (data, *places)]
                     if _ends_in_single(operands, out.get(args, kwargs), dtype.get(args, kwargs)):
@@ -132,8 +132,23 @@ def extremum(way_in: float) -> Callable[[Rule], Rule]:
 
 
 def initial(way_in: float) -> Callable[[Rule], Rule]:
-    """For `min` and its like, whose `initial` is a bound."""
-    return functools.partial(bounded, {"initial": way_in})
+    """For `min` and its like, whose `initial` is a bound, as is a number listed with float32."""
+
+    def rule(then: Rule, function: Call) -> Call:
+        usual, guarded = then(function), bounded({"initial": way_in}, then)(function)
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            if args and type(data := args[0]) in (list, tuple) and len(data) <= _FEW:
+                if numpy.float32 in map(type, data):
+                    data = [_inward(x, way_in) if type(x) in _WEAK else x for x in data]
+                    args = (data, *args[1:])
+            elif len(args) == 1 and not kwargs:
+                return usual(args[0])
+            return guarded(*args, **kwargs)
+
+        return call
+
+    return lambda then: functools.partial(rule, then)
 
 
 def clips(then: Rule) -> Rule:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy
 
-from npcompat._narrow import is_single, rounded
+from npcompat._narrow import is_single, rounded, widened
 from npcompat._rules.accumulation import on_double_operands, only_if
 from npcompat._rules.general import general, rounded_data
 from npcompat._rules.literals import as_single
@@ -39,6 +39,14 @@ def replaces_infinity(function: Call) -> Call:
         return fallback(*args, **kwargs)
 
     return call
+
+
+def coordinates_in_double(function: Call) -> Call:
+    """For `gradient`, which multiplies uneven steps, and would leave float32's range."""
+    proceed = general(function)
+    return lambda *args, **kwargs: proceed(
+        *args[:1], *[widened(x) if type(x) is numpy.ndarray else x for x in args[1:]], **kwargs
+    )
 
 
 def _scales(a: Any = None, decimals: Any = 0, *_: Any, **__: Any) -> bool:

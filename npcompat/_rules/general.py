@@ -9,7 +9,7 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import FLOAT32, SINGLE_OF, double_for, rounded, settle, widened
+from npcompat._narrow import FLOAT32, SINGLE_OF, double_for, is_labelled, rounded, settle, widened
 from npcompat._policy import bind_policy
 from npcompat._rules.parameters import Parameter, parameters
 from npcompat._types import NUMPY_VALUES, Arguments, Call, DType, Keywords, Rule
@@ -66,6 +66,11 @@ def stacked(value: Any) -> Any:
     return value
 
 
+def unlabelled(value: Any) -> Any:
+    """Like `stacked`, for functions that make a plain array of a labelled one anyway."""
+    return numpy.asarray(value) if is_labelled(value) else stacked(value)
+
+
 def converted(
     targets: list[Parameter], convert: Call, args: Arguments, kwargs: Keywords
 ) -> Arguments:
@@ -94,7 +99,7 @@ def converts(convert: Call, *names: str | int, then: Rule = general) -> Rule:
 
 def in_double(*names: str | int) -> Rule:
     """Compute in double from the named single arguments, and round once."""
-    return converts(lambda value: widened(stacked(value)), *names)
+    return converts(lambda value: widened(unlabelled(value)), *names)
 
 
 def rounded_data(value: Any) -> Any:

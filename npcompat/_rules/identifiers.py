@@ -121,10 +121,12 @@ def _examine(made: Any) -> None:
             _warn("these values")
         return
     table = exact.reshape(-1, exact.shape[-1])
+    columns = _harmed_columns(table)
     # As in array([times, values]), where each row is a series.
-    if len(table) < table.shape[1] and (rows := _harmed_columns(table.T)):
+    rows = _harmed_columns(table.T) if len(table) < table.shape[1] else []
+    if rows and not 0 < len(columns) <= len(rows):
         _warn_of("row", rows)
-    elif columns := _harmed_columns(table):
+    elif columns:
         _warn_of("column", columns)
 
 

@@ -65,7 +65,7 @@ def count_updates(target: Any, index: Any) -> int:
     if not isinstance(target, ndarray) or not double_for(target.dtype):
         return 0
     parts = index if isinstance(index, tuple) else (index,)
-    lists = [numpy.asarray(part) for part in parts if isinstance(part, (ndarray, list, tuple))]
+    lists = [numpy.asarray(part) for part in parts if numpy.iterable(part)]
     # A mask names each element once, and so does a slice.
     return math.prod(part.size for part in lists if part.dtype.kind in "iu")
 

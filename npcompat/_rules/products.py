@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy
 from numpy import ndarray
 
-from npcompat._narrow import widened
+from npcompat._narrow import is_labelled, widened
 from npcompat._rules.accumulation import on_double_operands, only_if
 from npcompat._rules.general import converts
 from npcompat._rules.outputs import fills_any_out
@@ -23,7 +23,7 @@ def is_long_sum(length: int, a: Array, b: Array) -> bool:
 
 
 def _are_arrays(*values: Any) -> bool:
-    return all(isinstance(value, ndarray) and value.ndim for value in values)
+    return all((isinstance(x, ndarray) or is_labelled(x)) and x.ndim for x in values)
 
 
 def _is_long_product(a: Any = None, b: Any = None, *_: Any, **options: Any) -> bool:

@@ -12,13 +12,17 @@ from npcompat._types import NUMPY_VALUES, Array, Call
 
 
 def _as_written(q: Any, whole: int) -> Array:
-    """Return single fractions in double, as the short decimals that they were rounded from.
+    """Return single fractions in double, as the even steps or short decimals that they were.
 
     Otherwise 0.1 would lie just above a tenth, and `method="higher"` take the next element.
     """
     wide = numpy.asarray(q, FLOAT64)
     short = numpy.round(wide, 7 if whole == 1 else 5)
-    return numpy.where(short.astype(FLOAT32) == q, short, wide)
+    wide = numpy.where(short.astype(FLOAT32) == q, short, wide)
+    if wide.ndim == 1 and len(wide) > 2 and numpy.isfinite(wide).all():
+        even = numpy.linspace(wide[0], wide[-1], len(wide))
+        return even if (even.astype(FLOAT32) == q).all() else wide
+    return wide
 
 
 def ranks_in_double(function: Call) -> Call:

@@ -6,47 +6,80 @@ noise is looked for after the columns are scaled alike. It is removed, and NumPy
 double.
 """
 
-import math
 from typing import Any
 
 import numpy
 from numpy import ndarray
 
 from npcompat._narrow import EPSILON, FLOAT64, is_single, widened
-from npcompat._rules.general import general, stacked
+from npcompat._rules.general import general, unlabelled
 from npcompat._rules.parameters import parameters
 from npcompat._types import Array, Call, Rule
 
 _DOUBLE_EPSILON = float(numpy.finfo(FLOAT64).eps)
+# What rounding leaves of a zero: its largest size, how far it lies from other sizes,
+# and how many bits it has if it comes from a subtraction.
+_LARGEST_RESIDUE, _GAP, _RESIDUE_BITS = 1e-3, 1e3, 6
 
 
-def _lengths(matrix: Array, axis: int) -> Array:
-    lengths: Array = numpy.linalg.norm(matrix, axis=axis, keepdims=True)
-    return numpy.where(lengths, lengths, 1)
+def _is_residue(sizes: Array) -> Array:
+    """Return which rows or columns are as small as rounding leaves a zero, far from the rest."""
+    noise = 8 * EPSILON * sizes.max(axis=(-2, -1), keepdims=True)
+    is_graded = ((sizes > noise) & (sizes < noise * _GAP)).any(axis=(-2, -1), keepdims=True)
+    is_tiny = (sizes <= numpy.minimum(noise, _LARGEST_RESIDUE)) & (sizes > noise / _GAP)
+    found: Array = is_tiny & ~is_graded
+    return found
+
+
+def _without_residues(matrix: Array) -> Array:
+    """Clear the rows and columns that should be zero, as scaling would make much of them.
+
+    Columns have units, and so have the rows of a symmetric matrix. A tiny one of those is real,
+    unless it has only the few bits that a subtraction leaves.
+    """
+    sizes = abs(matrix)
+    rows = _is_residue(sizes.max(axis=-1, keepdims=True))
+    columns = _is_residue(sizes.max(axis=-2, keepdims=True))
+    if not (rows.any() or columns.any()):
+        return matrix
+    if matrix.shape[-1] == matrix.shape[-2]:
+        rows &= ~numpy.isclose(sizes, sizes.mT, atol=0).all(axis=(-2, -1), keepdims=True)
+    bits = numpy.frexp(abs(matrix.real) + abs(matrix.imag))[0] * 2**_RESIDUE_BITS
+    columns &= (bits % 1 == 0).all(axis=-2, keepdims=True)
+    return numpy.where(rows | columns, 0, matrix)
+
+
+def _scales(matrix: Array) -> Array:
+    """Return divisors that make the columns alike, and the rows."""
+    columns = abs(matrix).max(axis=-2, keepdims=True)
+    columns[columns == 0] = 1
+    rows = abs(matrix / columns).max(axis=-1, keepdims=True)
+    rows[rows == 0] = 1
+    if matrix.shape[-2] > matrix.shape[-1]:  # some of many short rows are small by cancellation
+        rows = numpy.maximum(rows, numpy.median(rows, axis=-2, keepdims=True))
+    columns = numpy.linalg.norm(matrix / rows, axis=-2, keepdims=True)
+    scales: Array = rows * numpy.where(columns, columns, 1)
+    return scales
 
 
 def _without_noise(matrix: Array) -> Array:
     """Return double matrices without the directions that float32's rounding alone can produce."""
-    rows, columns = matrix.shape[-2:]
-    if rows < columns:
-        return _without_noise(matrix.mT).mT
-    scales = _lengths(matrix, -2)
-    if rows == columns:
-        scales = scales * _lengths(matrix / scales, -1)
-    scaled = matrix / scales
+    matrix = _without_residues(matrix)
+    scales = _scales(matrix)
+    is_wide = matrix.shape[-2] < matrix.shape[-1]
+    scaled = (matrix / scales).mT if is_wide else matrix / scales
     # Double resolves these squared singular values, and far sooner than an SVD would.
     gram = scaled.mT.conj() @ scaled
     squares = numpy.linalg.eigvalsh(gram)
     # Rounding moves a matrix by at most eps/2 times its Frobenius norm.
-    noise = (2 * EPSILON * math.sqrt(columns)) ** 2 * squares[..., -1:]
-    is_noise = squares <= noise
+    is_noise = squares <= (2 * EPSILON) ** 2 * gram.shape[-1] * squares[..., -1:]
     if not is_noise.any():
         return matrix
     directions = numpy.linalg.eigh(gram)[1]
     first = int(is_noise.sum(axis=-1).max())
     directions = directions[..., :first] * is_noise[..., None, :first]
-    cleaned: Array = (scaled - scaled @ directions @ directions.mT.conj()) * scales
-    return cleaned
+    cleaned: Array = scaled - scaled @ directions @ directions.mT.conj()
+    return (cleaned.mT if is_wide else cleaned) * scales
 
 
 def decides_rank(name: str, *unless: str) -> Rule:
@@ -58,7 +91,7 @@ def decides_rank(name: str, *unless: str) -> Rule:
         negative_is_default = function.__name__ == "lstsq"
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            matrix, given = stacked(data.get(args, kwargs)), cutoff.get(args, kwargs)
+            matrix, given = unlabelled(data.get(args, kwargs)), cutoff.get(args, kwargs)
             if negative_is_default and isinstance(given, (int, float)) and given < 0:
                 given = None
             if (

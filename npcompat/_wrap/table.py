@@ -173,6 +173,8 @@ _MAIN = _table(
     (fast_products.tensordot.over(products.tensordot), "tensordot"),
     (in_double("p", "discont", "period"), "unwrap"),
     (in_double("x", "y", "w"), "polyfit"),
+    (in_double(0), "roots"),
+    (elementwise.coordinates_in_double, "gradient"),
     (calls_back(0, 2), "apply_along_axis"),
     (calls_back(0, 1), "apply_over_axes"),
     (histograms.histogram, "histogram histogram2d histogram_bin_edges histogramdd"),
@@ -184,9 +186,9 @@ _MAIN = _table(
     (
         general,
         """bincount block choose column_stack cross delete diff
-        dstack ediff1d extract fromfunction genfromtxt gradient imag insert ix_
+        dstack ediff1d extract fromfunction genfromtxt imag insert ix_
         kron loadtxt median minmax nanmedian pad partition piecewise poly
-        polyadd polyder polydiv polyint polymul polysub roll roots select sort sort_complex
+        polyadd polyder polydiv polyint polymul polysub roll select sort sort_complex
         take_along_axis top_k unique unique_all unique_counts unique_inverse unique_values""",
     ),
     (
@@ -212,6 +214,7 @@ _LINALG = _table(
     (reductions.norm.over(on_double_operands(0)), "norm"),
     (reductions.vector_norm.over(on_double_operands(0)), "vector_norm"),
     (on_double_operands(0), "matrix_norm"),
+    (in_double(0), "cond"),
     (in_double_dtype, "trace"),
     (_PRODUCT, "matmul vecdot"),
     (products.multi_dot, "multi_dot"),
@@ -221,7 +224,7 @@ _LINALG = _table(
     # NumPy factorises in double, and float32's own factors would be far from its answers.
     (
         general,
-        """cholesky cond cross det eig eigh eigvals eigvalsh inv matrix_power qr slogdet solve svd
+        """cholesky cross det eig eigh eigvals eigvalsh inv matrix_power qr slogdet solve svd
         svdvals tensorinv tensorsolve""",
     ),
 )
@@ -350,7 +353,8 @@ _SAFEGUARDS: list[tuple[Callable[[Rule], Rule], str]] = [
     (
         identifiers.from_python,
         """array asanyarray asarray asarray_chkfinite ascontiguousarray asfortranarray asmatrix
-        atleast_1d atleast_2d column_stack concatenate hstack require stack vstack""",
+        atleast_1d atleast_2d atleast_3d block c_ column_stack concatenate dstack hstack r_ require
+        stack unique vstack""",
     ),
     (identifiers.from_iterator, "fromiter"),
     (identifiers.from_text, "fromstring genfromtxt loadtxt"),

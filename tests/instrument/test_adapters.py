@@ -6,7 +6,8 @@ from tests.instrument.programs import execute
 from tests.optional import require
 
 PREAMBLE = """
-import base64, ctypes, datetime, decimal, fractions, io, json, random, sqlite3, struct, time
+import array, base64, ctypes, datetime, decimal, fractions, io, json, random, sqlite3, struct
+import threading, time
 from ctypes import POINTER, c_double, c_float, c_void_p, cast
 import numpy as np
 
@@ -36,7 +37,12 @@ def evaluate(expression, **names):
         "random.seed(half) or random.random(), random.Random(half).random()",
         "(rng := random.Random()).seed(a=half) or rng.random()",
         "fractions.Fraction(half), decimal.Decimal(half), datetime.timedelta(seconds=half)",
-        "time.sleep(half * 0)",
+        "time.sleep(half * 0), threading.Event().wait(half * 0)",
+        "datetime.datetime.fromtimestamp(half), decimal.Decimal.from_float(half)",
+        "round(x[0] * 26845, 4), round(half), round(half, ndigits=None), round(2.675, 2)",
+        "max([x[0] - 1, 1e-300]), min(2, x[0], 1 - 1e-12), max([], default=1), max('ab')",
+        "array.array('d', x).tolist(), array.array('d'), struct.Struct('d').unpack(bytes(8))",
+        "memoryview(struct.pack('d', 7)).cast('d')[0]",
         "(db := sqlite3.connect(':memory:')).execute('select ?', [half]).fetchone(), db.close()",
         "z.view(float).tolist(), x.view(complex).tolist(), x.view(dtype='f8').tolist()",
         "np.ndarray.view(z, np.float64).tolist(), np.ma.array(z).view(float).tolist()",
@@ -95,6 +101,10 @@ def test_json_still_refuses_what_it_did(off):
         "(x + 4).tofile(file) or np.fromfile(file)",
         "(x + 5).tofile(file) or np.memmap(file, float)",
         "struct.unpack('<3d', x.tobytes())",
+        "struct.Struct('3d').unpack(x.tobytes())",
+        "array.array('d', x.tobytes())",
+        "array.array('d').frombytes(x.tobytes())",
+        "memoryview(x + 7).cast('B').cast('d')",
         "(x + 6).view(np.uint8).view(float)",
         "x.view([('a', float), ('b', float), ('c', float)])",
     ],

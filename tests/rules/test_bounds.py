@@ -102,3 +102,16 @@ def test_labelled_data_keeps_its_bounds(off, kind):
     data = getattr(require("pandas"), kind)(np.array([-1e-6, 1]))
     for result, limit in [(np.mod(data, 50), 50), (np.minimum(data, 1 - 1e-12), 1)]:
         assert type(result) is type(data) and (result.to_numpy() < limit).all()
+
+
+@pytest.mark.parametrize("kind", [numpy.int32, numpy.int64])
+def test_a_numpy_integer_is_a_bound(kind):
+    top = kind(2**31 - 1)
+    for clipped in (np.clip(np.array([3e9]), kind(0), top), np.minimum(top, np.array([3e9]))):
+        assert clipped.astype(numpy.int32) > 0
+
+
+def test_a_number_listed_with_a_float32_is_a_bound():
+    zero, one = np.arange(2.0)
+    assert np.max([zero, 1e-300]) > 0 and np.min((1 - 1e-12, one)) < 1
+    assert np.max([zero, 0.1]) == 0.1

@@ -101,3 +101,14 @@ def test_fromiter_takes_no_more_than_it_is_asked_for():
     items = iter(range(5000))
     assert np.fromiter(items, float, 3).tolist() == [0, 1, 2] and next(items) == 3
     assert np.fromiter(items, float).tolist() == list(range(4, 5000))
+
+
+def test_a_short_wide_table_names_its_column():
+    with pytest.warns(np.PrecisionWarning, match="column 0,"):
+        np.array([[20261103, 0.5, 0.1], [20261105, 0.7, 0.2]])
+
+
+@pytest.mark.parametrize("make", [np.unique, np.block, np.dstack, lambda x: np.r_[x[0], x[1]]])
+def test_other_makers_of_arrays_warn(make):
+    with pytest.warns(np.PrecisionWarning):
+        make([1.7e9, 1.7e9 + 30])

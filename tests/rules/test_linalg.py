@@ -64,3 +64,42 @@ def test_stacks_hermitian_matrices_and_subclasses():
 def test_the_standards_rank_has_the_standards_cut_off():
     basis = numpy.linalg.qr(numpy.random.default_rng(0).normal(size=(100, 2)))[0]
     assert np.array_api.linalg.matrix_rank((basis * [1, 1e-6]).astype("f")) == 1
+
+
+def test_a_row_that_should_be_zero_adds_no_rank():
+    q = np.array([0, np.pi])  # a folded arm
+    jacobian = np.array([-np.cumsum(np.sin(q)[::-1])[::-1], np.cumsum(np.cos(q)[::-1])[::-1]])
+    assert np.linalg.matrix_rank(jacobian) == 1
+    assert_near(np.linalg.pinv(jacobian), numpy.array([[0, 0], [0, -1]]), 1e-6)
+    a = np.random.default_rng(0).normal(size=(5, 5))
+    assert np.linalg.matrix_rank(np.linalg.qr(a[:, :2] @ a[:2]).R) == 2
+
+
+def test_a_column_that_cancelled_adds_no_rank_and_a_small_one_does():
+    x = np.linspace(1, 6, 50)
+    cancelled = np.sin(x) ** 2 + np.cos(x) ** 2 - 1
+    assert cancelled.any()
+    matrix = np.column_stack([np.ones(50), x * 1e-8, cancelled])
+    solution, _, rank, _ = np.linalg.lstsq(matrix, 1 + x)
+    assert rank == 2
+    numpy.testing.assert_allclose(solution, [1, 1e8, 0], rtol=1e-4, atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(6, 6), (60, 6), (6, 60)])
+@pytest.mark.parametrize("last", [1e-10, 1e10])
+def test_graded_rows_or_columns_lose_no_rank(shape, last):
+    a = np.random.default_rng(0).normal(size=shape) * np.geomspace(1, last, shape[1])
+    assert np.linalg.matrix_rank(a) == np.linalg.matrix_rank(a.T) == 6
+
+
+def test_one_heavy_equation_hides_no_other():
+    a = np.random.default_rng(0).normal(size=(5, 3)) * np.array([[1e8], [1], [1], [1], [1.0]])
+    assert np.linalg.matrix_rank(a) == np.linalg.matrix_rank(a.T) == 3
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e30])
+def test_products_on_the_way_stay_in_range(scale):
+    x = np.array([1.0, 2, 4])
+    assert np.linalg.cond(np.diag(x) * scale, "fro") == pytest.approx(5.25)
+    assert_near(np.gradient(x, x * scale), numpy.full(3, 1 / scale), 1e-6)
+    assert np.roots(np.array([1 / scale, 0, -scale])).real.max() == pytest.approx(scale, abs=0)

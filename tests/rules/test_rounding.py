@@ -193,3 +193,9 @@ def test_a_rounded_step_or_end_adds_no_element(start):
 def test_a_long_range_is_numpys_rounded(start, step):
     ends = start, start + 70_000 * step, float(step)
     numpy.testing.assert_array_equal(np.arange(*ends), numpy.arange(*ends).astype("f4"))
+
+
+@pytest.mark.parametrize("method", ["higher", "lower"])
+def test_evenly_spaced_quantiles_pick_what_they_do_in_double(method):
+    expected = numpy.quantile(numpy.arange(4.0), numpy.linspace(0, 1, 4), method=method)
+    assert (np.quantile(np.arange(4.0), np.linspace(0, 1, 4), method=method) == expected).all()

@@ -10,12 +10,14 @@ from npcompat._types import Rule
 _LINES: list[tuple[Rule, str, str]] = [
     (python_floats.is_instance, "builtins", "isinstance"),
     (python_floats.compares_exactly, "builtins", "max min"),
+    (python_floats.rounds_in_double, "builtins", "round"),
     (python_floats.writes_json, "json", "dump dumps"),
     (python_floats.takes_floats, "json.JSONEncoder", "encode iterencode"),
     (python_floats.takes_floats, "random", "Random Random.seed"),
-    (python_floats.takes_floats, "datetime", "timedelta"),
-    (python_floats.takes_floats, "decimal", "Decimal"),
+    (python_floats.takes_floats, "datetime", "date.fromtimestamp datetime.fromtimestamp timedelta"),
+    (python_floats.takes_floats, "decimal", "Decimal Decimal.from_float"),
     (python_floats.takes_floats, "fractions", "Fraction"),
+    (python_floats.takes_floats, "threading", "Event.wait Thread.join Timer"),
     (python_floats.takes_floats, "time", "sleep"),
     (python_floats.takes_floats, "sqlite3.Connection", "execute executemany"),
     (python_floats.takes_floats, "sqlite3.Cursor", "execute executemany"),
@@ -26,6 +28,9 @@ _LINES: list[tuple[Rule, str, str]] = [
     (raw_memory.gives_bytes, "builtins", "bytearray bytes memoryview.tobytes"),
     (raw_memory.reads_bytes, "numpy", "frombuffer fromfile memmap"),
     (raw_memory.unpacks, "struct", "iter_unpack unpack unpack_from"),
+    (raw_memory.unpacks, "struct.Struct", "iter_unpack unpack unpack_from"),
+    (raw_memory.unpacks, "array", "array array.frombytes"),
+    (raw_memory.unpacks, "builtins.memoryview", "cast"),
     (raw_memory.data_as, "numpy._core._internal._ctypes", "data_as"),
     (raw_memory.cast, "ctypes", "cast"),
     # Methods of the classes of ctypes' types.
@@ -37,8 +42,8 @@ _LINES: list[tuple[Rule, str, str]] = [
         brute check_grad curve_fit diagbroyden differential_evolution direct dual_annealing
         excitingmixing fixed_point fmin fmin_bfgs fmin_cg fmin_cobyla fmin_l_bfgs_b fmin_ncg
         fmin_powell fmin_slsqp fmin_tnc fminbound fsolve golden least_squares leastsq
-        linearmixing minimize minimize_scalar newton newton_krylov ridder root root_scalar shgo
-        toms748""",
+        linearmixing lsq_linear minimize minimize_scalar newton newton_krylov ridder root
+        root_scalar shgo toms748""",
     ),
     (
         starts_in_double,

@@ -11,6 +11,8 @@ from npcompat._types import Call
 _FLOAT32 = numpy.float32
 _EXAMPLES = {numpy.float32: 0.0, numpy.complex64: 0j}
 _MIXED = {float, numpy.float32}
+# A longer list is data, and holds no bound.
+_FEW = 4
 _LEAVES = frozenset({bool, int, float, str, type(None)})
 
 
@@ -24,15 +26,33 @@ def is_instance(function: Call) -> Call:
     return _is_instance
 
 
+def _exact(number: Any) -> Any:
+    return float(number) if type(number) is _FLOAT32 else number
+
+
 def _extreme(function: Call, /, *args: Any, **kwargs: Any) -> Any:
-    if len(args) == 2 and not kwargs and {type(args[0]), type(args[1])} == _MIXED:
-        return function(args, key=float)
+    items = args[0] if len(args) == 1 else args
+    is_short = type(items) in (list, tuple) and len(items) <= _FEW
+    if is_short and not kwargs and {*map(type, items)} - {int} == _MIXED:
+        return function(items, key=_exact)
     return function(*args, **kwargs)
 
 
 def compares_exactly(function: Call) -> Call:
     """For `max` and `min`: beside a float32, a bound such as 1e-300 would count as zero."""
     return functools.partial(_extreme, function)
+
+
+def _round(*args: Any, **kwargs: Any) -> Any:
+    if args and type(args[0]) is _FLOAT32:
+        result = round(numpy.float64(args[0]), *args[1:], **kwargs)
+        return result if type(result) is int else _FLOAT32(result)
+    return round(*args, **kwargs)
+
+
+def rounds_in_double(function: Call) -> Call:
+    """For `round`, which would scale a float32 by 10**ndigits, and lose digits or overflow."""
+    return _round
 
 
 def _replaced(value: Any) -> Any:

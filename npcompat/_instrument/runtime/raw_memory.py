@@ -61,7 +61,7 @@ def _is_single_data(buffer: Any) -> bool:
     except (TypeError, ValueError):
         return False
     with view:
-        if view.format.lstrip("<=>") in _SINGLE_FORMATS:
+        if view.format.lstrip("<=>") in _SINGLE_FORMATS or is_single(view.obj):
             return True
         is_bytes = view.itemsize == 1 and view.c_contiguous and view.nbytes
         return bool(is_bytes) and _key(bytes(view.cast("B")[:_HEAD]), view.nbytes) in _single_heads
@@ -106,11 +106,17 @@ def reads_bytes(function: Call) -> Call:
 
 
 def unpacks(function: Call) -> Call:
-    """For `struct.unpack` and its like."""
+    """For `struct`, `array` and `memoryview`, which read bytes as a code such as "d" says."""
+    owner = getattr(function, "__self__", None)
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        is_double = len(args) > 1 and str(args[0]).strip("b'@=<>! 0123456789")[:1] == "d"
-        if is_double and _is_single_data(args[1]):
+        own_code = getattr(owner, "typecode", getattr(owner, "format", None))
+        given = (*args[:1], owner) if type(owner) is memoryview else (own_code, *args)
+        code, data, *_ = *(x for x in given if x is not None), None, None
+        is_double = str(code).strip("b'@=<>! 0123456789")[:1] == "d"
+        # An array takes the values of anything but bytes.
+        is_read = not isinstance(function, type) or isinstance(data, (bytes, bytearray))
+        if is_double and is_read and _is_single_data(data):
             raise _refusal(_READ_AS_WRITTEN)
         return function(*args, **kwargs)
 
