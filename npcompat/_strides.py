@@ -22,8 +22,10 @@ def may_overlap_itself(array: Array) -> bool:
 
 def compact_cast(value: Any, dtype: DType) -> Any:
     """Cast an array or scalar. A view that repeats its memory becomes such a view again."""
-    if type(value) not in PLAIN_ARRAYS or not may_overlap_itself(value):
+    if not may_overlap_itself(value) or hasattr(value, "mask"):
         return value.astype(dtype)
+    if type(value) not in PLAIN_ARRAYS:
+        return value.__array_wrap__(compact_cast(numpy.asarray(value), dtype))
     forwards = tuple(slice(None, None, -1 if stride < 0 else 1) for stride in value.strides)
     distinct = value[forwards][tuple(slice(None if stride else 1) for stride in value.strides)]
     steps, unaligned = numpy.divmod(distinct.strides, value.itemsize)

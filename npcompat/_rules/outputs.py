@@ -79,6 +79,16 @@ def update_once(method: Any, target: Array, index: Any, totals: Array) -> None:
     method(target, index, totals)
 
 
+def _without_unused_rows(shape: tuple[int, ...], index: Any) -> tuple[tuple[int, ...], Any]:
+    """Return a shape with just the rows that `index` lists, and the same index into that."""
+    first, *others = index if isinstance(index, tuple) else (index,)
+    rows = numpy.asarray(first)
+    if rows.dtype.kind not in "iu" or not shape or rows.size >= shape[0]:
+        return shape, index
+    used, places = numpy.unique(rows, return_inverse=True)
+    return (len(used), *shape[1:]), (places.reshape(rows.shape), *others)
+
+
 def combines_updates(method: Any) -> Call:
     """For `add.at` and its like: the updates of each element are combined in double first."""
     combine = COMBINES_UPDATES[method.__self__]
@@ -89,15 +99,16 @@ def combines_updates(method: Any) -> Call:
         target, index, values = args
         if count_updates(target, index) <= (MANY_UPDATES if is_single(target) else 1):
             return method(*args)
-        # Only the indexed elements of these are ever touched, so the others take no memory.
-        totals = numpy.empty(target.shape, double_for(target.dtype))
-        chosen = numpy.empty(target.shape, numpy.intp)
-        totals[index] = combine.identity
-        combine.at(totals, index, values)
+        # Only the indexed elements of these are ever touched.
+        shape, place = _without_unused_rows(target.shape, index)
+        totals = numpy.empty(shape, double_for(target.dtype))
+        chosen = numpy.empty(shape, numpy.intp)
+        totals[place] = combine.identity
+        combine.at(totals, place, values)
         # One of the updates of each element carries the total, and the others change nothing.
-        gathered = totals[index]
-        chosen[index] = numbers = numpy.arange(gathered.size).reshape(gathered.shape)
-        gathered[chosen[index] != numbers] = combine.identity
+        gathered = totals[place]
+        chosen[place] = numbers = numpy.arange(gathered.size).reshape(gathered.shape)
+        gathered[chosen[place] != numbers] = combine.identity
         return update_once(method, target, index, gathered)
 
     return call

@@ -42,6 +42,7 @@ def evaluate(expression, **names):
         "round(x[0] * 26845, 4), round(half), round(half, ndigits=None), round(2.675, 2)",
         "max([x[0] - 1, 1e-300]), min(2, x[0], 1 - 1e-12), max([], default=1), max('ab')",
         "array.array('d', x).tolist(), array.array('d'), struct.Struct('d').unpack(bytes(8))",
+        "round(sum(np.full(10**5, 0.1))), sum(np.eye(2), start=1).tolist(), sum([[1]], [])",
         "memoryview(struct.pack('d', 7)).cast('d')[0]",
         "(db := sqlite3.connect(':memory:')).execute('select ?', [half]).fetchone(), db.close()",
         "z.view(float).tolist(), x.view(complex).tolist(), x.view(dtype='f8').tolist()",

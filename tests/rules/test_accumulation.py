@@ -6,6 +6,7 @@ import numpy
 import pytest
 
 import npcompat as np
+from npcompat._narrow import widened
 from tests.fast.paths import LAYOUTS
 
 LENGTH = 300_000
@@ -141,3 +142,20 @@ def test_a_view_that_repeats_its_memory_is_not_expanded(call):
         tracemalloc.stop()
     assert peak < given["windows"].nbytes / 4
     assert_near(got, eval(f"np.{call.strip()}", names("d") | {"np": numpy}), 1e-6)
+
+
+def test_updates_of_a_huge_array_need_no_other_of_its_size():
+    huge = numpy.lib.stride_tricks.as_strided(np.zeros(1), (2**50,), (0,))
+    np.add.at(huge, [5, -7] * 50_000, 0.1)
+    assert huge[0] == pytest.approx(10_000, rel=1e-6)
+    with pytest.raises(IndexError):
+        np.add.at(np.zeros(1000), [1000] * 100, 1)
+
+
+def test_a_broadcast_subclass_is_not_expanded():
+    class Tagged(numpy.ndarray):
+        pass
+
+    view = numpy.broadcast_to(np.ones(3).view(Tagged), (2**50, 3), subok=True)
+    wide = widened(view)
+    assert (type(wide), wide.dtype, wide.strides) == (Tagged, "float64", (0, 8))

@@ -11,6 +11,7 @@ _LINES: list[tuple[Rule, str, str]] = [
     (python_floats.is_instance, "builtins", "isinstance"),
     (python_floats.compares_exactly, "builtins", "max min"),
     (python_floats.rounds_in_double, "builtins", "round"),
+    (python_floats.sums_in_double, "builtins", "sum"),
     (python_floats.writes_json, "json", "dump dumps"),
     (python_floats.takes_floats, "json.JSONEncoder", "encode iterencode"),
     (python_floats.takes_floats, "random", "Random Random.seed"),

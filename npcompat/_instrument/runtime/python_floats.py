@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy
 
+from npcompat._narrow import double_for, is_single, rounded
 from npcompat._types import Call
 
 _FLOAT32 = numpy.float32
@@ -53,6 +54,22 @@ def _round(*args: Any, **kwargs: Any) -> Any:
 def rounds_in_double(function: Call) -> Call:
     """For `round`, which would scale a float32 by 10**ndigits, and lose digits or overflow."""
     return _round
+
+
+def _sum(*args: Any, **kwargs: Any) -> Any:
+    if (
+        len(args) == 1
+        and type(data := args[0]) is numpy.ndarray
+        and is_single(data)
+        and data.size > 1
+    ):
+        return sum([rounded(numpy.add.reduce(data, 0, double_for(data.dtype)))], **kwargs)
+    return sum(*args, **kwargs)
+
+
+def sums_in_double(function: Call) -> Call:
+    """For `sum`, which would add the elements of a single array one by one, and drift."""
+    return _sum
 
 
 def _replaced(value: Any) -> Any:
