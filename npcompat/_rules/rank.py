@@ -20,13 +20,15 @@ _DOUBLE_EPSILON = float(numpy.finfo(FLOAT64).eps)
 # What rounding leaves of a zero: its largest size, how far it lies from other sizes,
 # and how many bits it has if it comes from a subtraction.
 _LARGEST_RESIDUE, _GAP, _RESIDUE_BITS = 1e-3, 1e3, 6
+# Sizes that differ by less may do so by cancellation, and scaling them would magnify their noise.
+_COLUMN_SPREAD, _ROW_SPREAD = 1e2, 1e3
 
 
-def _is_residue(sizes: Array) -> Array:
+def _is_residue(sizes: Array, depth: float) -> Array:
     """Return which rows or columns are as small as rounding leaves a zero, far from the rest."""
     noise = 8 * EPSILON * sizes.max(axis=(-2, -1), keepdims=True)
     is_graded = ((sizes > noise) & (sizes < noise * _GAP)).any(axis=(-2, -1), keepdims=True)
-    is_tiny = (sizes <= numpy.minimum(noise, _LARGEST_RESIDUE)) & (sizes > noise / _GAP)
+    is_tiny = (sizes <= numpy.minimum(noise, _LARGEST_RESIDUE)) & (sizes > noise * depth)
     found: Array = is_tiny & ~is_graded
     return found
 
@@ -38,8 +40,8 @@ def _without_residues(matrix: Array) -> Array:
     unless it has only the few bits that a subtraction leaves.
     """
     sizes = abs(matrix)
-    rows = _is_residue(sizes.max(axis=-1, keepdims=True))
-    columns = _is_residue(sizes.max(axis=-2, keepdims=True))
+    rows = _is_residue(sizes.max(axis=-1, keepdims=True), _GAP**-2)
+    columns = _is_residue(sizes.max(axis=-2, keepdims=True), 1 / _GAP)
     if not (rows.any() or columns.any()):
         return matrix
     if matrix.shape[-1] == matrix.shape[-2]:
@@ -49,30 +51,42 @@ def _without_residues(matrix: Array) -> Array:
     return numpy.where(rows | columns, 0, matrix)
 
 
+def _if_graded(sizes: Array, spread: float) -> Array:
+    """Return divisors for rows or columns of these sizes: all ones, unless they differ widely."""
+    largest = sizes.max(axis=(-2, -1), keepdims=True)
+    sizes = numpy.where(sizes, sizes, largest)
+    return numpy.where(sizes.min(axis=(-2, -1), keepdims=True) * spread < largest, sizes, 1)
+
+
 def _scales(matrix: Array) -> Array:
-    """Return divisors that make the columns alike, and the rows."""
-    columns = abs(matrix).max(axis=-2, keepdims=True)
-    columns[columns == 0] = 1
-    rows = abs(matrix / columns).max(axis=-1, keepdims=True)
-    rows[rows == 0] = 1
+    """Return divisors that make graded columns alike, and graded rows."""
+    sizes = abs(matrix)
+    columns = _if_graded(sizes.max(axis=-2, keepdims=True), _COLUMN_SPREAD)
+    rows = (sizes / columns).max(axis=-1, keepdims=True)
     if matrix.shape[-2] > matrix.shape[-1]:  # some of many short rows are small by cancellation
         rows = numpy.maximum(rows, numpy.median(rows, axis=-2, keepdims=True))
-    columns = numpy.linalg.norm(matrix / rows, axis=-2, keepdims=True)
-    scales: Array = rows * numpy.where(columns, columns, 1)
-    return scales
+    rows = _if_graded(rows, _ROW_SPREAD)
+    return rows * _if_graded((sizes / rows).max(axis=-2, keepdims=True), _COLUMN_SPREAD)
+
+
+def _spectrum(matrix: Array) -> tuple[Array, Array]:
+    """Return the Gram matrix of a tall one, and which of its eigenvalues are only noise."""
+    # Double resolves these squared singular values, and far sooner than an SVD would.
+    gram = matrix.mT.conj() @ matrix
+    squares = numpy.linalg.eigvalsh(gram)
+    # Rounding moves a matrix by at most eps/2 times its Frobenius norm.
+    return gram, squares <= (2 * EPSILON) ** 2 * gram.shape[-1] * squares[..., -1:]
 
 
 def _without_noise(matrix: Array) -> Array:
     """Return double matrices without the directions that float32's rounding alone can produce."""
+    is_wide = matrix.shape[-2] < matrix.shape[-1]
+    if not _spectrum(matrix.mT if is_wide else matrix)[1].any():
+        return matrix
     matrix = _without_residues(matrix)
     scales = _scales(matrix)
-    is_wide = matrix.shape[-2] < matrix.shape[-1]
     scaled = (matrix / scales).mT if is_wide else matrix / scales
-    # Double resolves these squared singular values, and far sooner than an SVD would.
-    gram = scaled.mT.conj() @ scaled
-    squares = numpy.linalg.eigvalsh(gram)
-    # Rounding moves a matrix by at most eps/2 times its Frobenius norm.
-    is_noise = squares <= (2 * EPSILON) ** 2 * gram.shape[-1] * squares[..., -1:]
+    gram, is_noise = _spectrum(scaled)
     if not is_noise.any():
         return matrix
     directions = numpy.linalg.eigh(gram)[1]

@@ -103,3 +103,11 @@ def test_products_on_the_way_stay_in_range(scale):
     assert np.linalg.cond(np.diag(x) * scale, "fro") == pytest.approx(5.25)
     assert_near(np.gradient(x, x * scale), numpy.full(3, 1 / scale), 1e-6)
     assert np.roots(np.array([1 / scale, 0, -scale])).real.max() == pytest.approx(scale, abs=0)
+
+
+def test_a_row_that_is_merely_small_has_its_noise_left_small():
+    direction = np.array([1, 0.02, 0.03])
+    direction /= np.linalg.norm(direction)
+    assert np.linalg.matrix_rank(np.eye(3) - np.outer(direction, direction)) == 2
+    years = np.linspace(1990, 2020, 31)
+    assert np.linalg.matrix_rank(np.vander(years, 3)) == 3
