@@ -23,7 +23,7 @@ def is_long_sum(length: int, a: Array, b: Array) -> bool:
 
 
 def _are_arrays(*values: Any) -> bool:
-    return all((isinstance(x, ndarray) or is_labelled(x)) and x.ndim for x in values)
+    return all((isinstance(x, ndarray) or is_labelled(x)) and getattr(x, "ndim", 0) for x in values)
 
 
 def _is_long_product(a: Any = None, b: Any = None, *_: Any, **options: Any) -> bool:
