@@ -4,7 +4,8 @@ import ast
 import importlib.util
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
 
 from npcompat._code_tag import is_instrumented
@@ -59,6 +60,8 @@ def check_kept(
             problem = f"{module} has no Python source"
         elif function and function not in _defined_in(path or "", spec):
             problem = f"{path} defines no function or class {function}"
+            if likely := next(_namesakes(module, function, path or ""), None):
+                problem += f". Did you mean {likely}?"
         else:
             continue
         raise ValueError(f"--keep-float64 {name} matches nothing: {problem}")
@@ -71,6 +74,21 @@ def _defined_in(path: str, spec: ModuleSpec | None) -> set[str]:
         return {each.name for each in definitions(ast.parse(read_source(path, spec), path))}
     except (OSError, SyntaxError) as error:
         raise ValueError(f"--keep-float64 cannot read {path}: {error}") from None
+
+
+def _namesakes(module: str, function: str, origin: str) -> Iterator[str]:
+    """Yield the full names of a method given alone, or of a function that a package re-exports."""
+    from pathlib import Path
+
+    path = Path(origin)
+    files = sorted(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]
+    for file in files:
+        inner = () if file == path else file.relative_to(path.parent).with_suffix("").parts
+        home = ".".join([module, *inner]).removesuffix(".__init__")
+        with suppress(OSError, ValueError):
+            if f" {function.rpartition('.')[2]}".encode() in file.read_bytes():
+                names = sorted(_defined_in(str(file), None), key=len)
+                yield from (f"{home}:{x}" for x in names if f".{x}".endswith(f".{function}"))
 
 
 def read_source(path: str, spec: ModuleSpec | None = None) -> bytes:

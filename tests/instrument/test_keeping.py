@@ -55,6 +55,7 @@ def test_kept_code_computes_in_double(run, words, sizes):
         ("nothing", "no module nothing"),
         ("lib.nothing", "no module lib.nothing"),
         ("lib.core:step", "defines no function or class step"),
+        ("lib:step", "Did you mean lib.core:Model.step?"),
         ("main:nothing", "defines no function or class nothing"),
         ("lib/core.py", "MODULE or MODULE:FUNCTION"),
         ("numpy.linalg", "mark the statement"),

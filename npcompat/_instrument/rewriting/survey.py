@@ -16,7 +16,7 @@ _BUILTINS = frozenset(
 )
 _OWN_DEFINITION = "<defined>"
 # Modules whose names are known, so that `import *` from them hides nothing.
-_KNOWN_MODULES = ("bisect", "cmath", "heapq", "math", "numpy")
+_KNOWN_MODULES = ("cmath", "heapq", "math", "numpy")
 _NAMESPACE_READERS = frozenset({"locals", "globals", "vars", "dir", "f_locals", "f_globals"})
 
 

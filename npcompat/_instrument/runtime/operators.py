@@ -76,7 +76,7 @@ def settled(result: Any, operands: Arguments = ()) -> Any:
 
 def need_no_plan(*operands: Any) -> bool:
     """Return whether any arithmetic on these is right as it is, and leaves nothing to reuse."""
-    shape, are_single = None, True
+    shape, is_on = None, False
     for x in operands:
         kind = type(x)
         if kind is ndarray:
@@ -86,13 +86,15 @@ def need_no_plan(*operands: Any) -> bool:
                     return False
             elif x.shape != shape:
                 return False  # broadcasting could make a large one
-            if x.dtype is not FLOAT32 and x.dtype is not COMPLEX64:
-                are_single = False
-        elif kind not in SCALARS:
-            if kind not in NUMBERS:
-                return False
-            are_single = False
-    return are_single or (current().allow and not origins.TRACES)
+            if x.dtype is FLOAT32 or x.dtype is COMPLEX64:
+                continue
+        elif kind in SCALARS:
+            continue
+        elif kind not in NUMBERS:
+            return False
+        if not (is_on := is_on or (current().allow and not origins.TRACES)):
+            return False
+    return True
 
 
 def _kind(value: Any) -> type:
