@@ -131,11 +131,14 @@ def _at_module_level(statement, a, b):
 
 
 @pytest.mark.parametrize("name", ["max", "min"])
-def test_an_extreme_is_the_same_however_it_is_called(name, off):
+@pytest.mark.parametrize("arguments", ["a, b", "[a, b]", "a, b, a"])
+@pytest.mark.filterwarnings("ignore")
+def test_an_extreme_is_the_same_however_it_is_called(name, arguments, off):
     values = [0.0, -0.0, 1e-300, 0.1, 1e300, float("nan"), 1, *numpy.array([0, 0.1, "nan"], "f4")]
-    names = execute(f"def direct(a, b): return {name}(a, b)\ndef other(f, *x): return f(*x)")
+    both = execute(f"def both(f, a, b): return {name}({arguments}), f({arguments})")["both"]
     for a, b in itertools.product(values, values):
-        assert names["direct"](a, b) is names["other"](getattr(builtins, name), a, b)
+        by_name, by_object = both(getattr(builtins, name), a, b)
+        assert by_name is by_object, (a, b)
 
 
 def test_large_operands_are_rounded_once_too(off):
