@@ -27,6 +27,10 @@ _SEEN_BY_DOUBLE = 1e-13
 _FINE = 0.1
 # How far from a straight line a slope may be.
 _BEND = 0.1
+# A solver that moves less than this is nearly done, or misled.
+_CRAWL = 1e-5
+# How many parameters of a double function are examined at a time.
+_MOST_PROBES = 8
 # The place of `epsfcn`, the square of the relative step, after MINPACK's function, start and args.
 _EPSFCN = 5
 
@@ -65,13 +69,29 @@ def _refuse_if_blind(function: Call, x: Array, steps: Array, columns: Iterable[i
             # Double would have seen this change, and a wide step that single misses is no fault.
             is_fine = (abs(expected) > _SEEN_BY_DOUBLE * abs(base)) & (steps[column] / far < _FINE)
             is_plain = is_straight & is_fine & (abs(full) > _VISIBLE_CHANGE * abs(base))
-            if is_blind := bool((is_plain & (abs(near - expected) > abs(expected) / 2)).any()):
-                break
+            is_missed = is_plain & (abs(near - expected) > abs(expected) / 2)
+            if is_missed.any():
+                # A kink has another slope on its other side, and noise has none at all.
+                back, twice = (value(column, h) - base for h in (-far, 2 * steps[column]))
+                is_kink = abs(full + back) > abs(full) / 2
+                is_even = (near == 0) | (abs(twice - 2 * near) < _BEND * abs(near))
+                is_even |= _fits_single(base)
+                if is_blind := bool((is_missed & is_even & ~is_kink).any()):
+                    break
     if is_blind:
         raise ValueError(_SINGLE_FUNCTION)
 
 
+def _is_stuck(x: Array, slopes: Array, last_x: Array, last_slopes: Array) -> bool:
+    """Return whether a solver has hardly moved, and its slopes have not fallen."""
+    if slopes.shape != last_slopes.shape or not 0 < abs(x - last_x).max() < _CRAWL:
+        return False
+    return bool(abs(slopes - last_slopes).max() < _BEND * abs(slopes).max())
+
+
 def _checked_differences(original: Call, state: State) -> Call:
+    last = [numpy.empty(0), numpy.empty(0)]
+
     def call(function: Call, x: Array, value: Array, steps: Array, *rest: Any, **more: Any) -> Any:
         is_off, before = state()
         if is_off and x.dtype == numpy.float32:
@@ -80,10 +100,18 @@ def _checked_differences(original: Call, state: State) -> Call:
         opted_out = state()[1] != before
         if (is_off or opted_out) and type(x) is numpy.ndarray:
             slopes = result[0] if type(result) is tuple else result
-            is_zero = numpy.reshape(slopes, (value.size, x.size)) == 0
-            if is_zero.any() and (opted_out or is_zero.all() or _fits_single(value)):
-                steps = numpy.broadcast_to(steps, x.shape)
-                _refuse_if_blind(function, x, steps, numpy.flatnonzero(is_zero.any(axis=0)))
+            slopes = numpy.reshape(slopes, (value.size, x.size))
+            is_zero, totals = slopes == 0, slopes.sum(axis=0)
+            if is_zero.any() and (opted_out or _fits_single(value)):
+                suspects = numpy.flatnonzero(is_zero.any(axis=0))
+            else:
+                # A double function can have a float32 part, as in `math.exp(p[0]) * data`.
+                with numpy.errstate(all="ignore"):
+                    is_stuck = _is_stuck(x, totals, *last)
+                suspects = numpy.flatnonzero(is_stuck | is_zero.all(axis=0))[:_MOST_PROBES]
+            last[:] = x.copy(), totals
+            if suspects.size:
+                _refuse_if_blind(function, x, numpy.broadcast_to(steps, x.shape), suspects)
         return result
 
     return call
@@ -111,6 +139,9 @@ def _checked_minpack(original: Call, state: State) -> Call:
         result = original(function, start, args, *rest)
         opted_out = state()[1] != before
         suspects = numpy.flatnonzero(opted_out | (is_off & (numpy.ravel(result[0]) == x)))
+        details = result[1] if type(result[1]) is dict else {}
+        if is_off and "ipvt" in details and not details["fjac"].diagonal().all():
+            x, suspects = numpy.ravel(result[0]), numpy.arange(x.size)  # a slope ended as zero
         if suspects.size:
             step = max(rest[_EPSFCN], sys.float_info.epsilon) ** 0.5
             steps = step * numpy.where(x == 0, 1, abs(x))

@@ -1,3 +1,5 @@
+import math
+
 import numpy
 import pytest
 
@@ -85,3 +87,30 @@ def test_a_time_that_solve_ivp_would_drop_is_reported_at_the_call(off, method):
         solve_ivp(lambda t, y: -y, (0, 0.1), [1], method, times)
     assert caught[0].filename == __file__
     assert len(solve_ivp(lambda t, y: -y, (times[0], times[-1]), [1], method, times).t) == 3
+
+
+def partly_single(p):
+    return Y - p[0] * np.exp(-math.exp(p[1]) * T.astype("f"))
+
+
+@pytest.mark.parametrize(
+    "solve",
+    [
+        lambda: optimize.minimize(
+            lambda p: np.sum(partly_single(p) ** 2), [1, 1], method="L-BFGS-B"
+        ),
+        lambda: optimize.least_squares(partly_single, [1, 1]),
+        lambda: optimize.curve_fit(lambda _, *p: Y - partly_single(p), T, Y, [1, 1]),
+        lambda: optimize.minimize(
+            lambda p: bowl(p.astype("f")) + 0.1 * p @ p, [1, 1], method="L-BFGS-B"
+        ),
+    ],
+)
+def test_a_double_function_with_a_single_part_is_refused(off, solve):
+    with pytest.raises(ValueError, match="computes in float32"):
+        solve()
+
+
+def test_a_kink_just_ahead_is_no_blindness(off):
+    result = optimize.minimize(lambda w: max(w[0] - 1e-5, 0) + (w[1] - 1) ** 2 + 0.1, [0.0, 0])
+    assert result.x == pytest.approx([0, 1], abs=1e-5)
