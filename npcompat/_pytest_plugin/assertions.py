@@ -17,16 +17,19 @@ from npcompat._pytest_plugin.closeness import (
     Tolerance,
     about_dtype,
     as_double,
+    data_size,
     difference,
     dtype_name,
     is_approx,
     is_single,
     needed,
+    without_approx,
     wrong,
 )
 from npcompat._pytest_plugin.findings import MILD, Finding, gravest, gravity
 from npcompat._pytest_plugin.vocabulary import (
     COMPARISONS,
+    GIVEN,
     MAGNITUDES,
     NEARNESS,
     ORDERINGS,
@@ -53,7 +56,12 @@ _OPPOSITES: dict[type[ast.cmpop], type[ast.cmpop]] = {
     ast.GtE: ast.Lt,
     ast.NotEq: ast.Eq,
 }
-_EXPECTED = re.compile(r"expect|desire|exact|ref|true|truth|want", re.IGNORECASE)
+_EXPECTED = re.compile(
+    r"(?<![a-z])(expect(ed)?|desired|exact|ref(erence)?|true|truth|want(ed)?)(?![a-z])",
+    re.IGNORECASE,
+)
+# Tolerances, and the temporaries of pytest's rewriting.
+_NOT_DATA = re.compile(r"tol(erance)?(?![a-z])|(?<![a-z])eps|^@", re.IGNORECASE)
 _SINGLE = numpy.finfo(numpy.float32)
 _LIMIT = Tolerance(relative_name=None, absolute_name="tolerance")
 
@@ -68,23 +76,40 @@ class Reading:
         values: Mapping[Span, Any],
         names: Mapping[str, Any],
         origins: Mapping[str, tuple[ast.expr, Mapping[Span, Any]]],
+        scale: Callable[[], float] = Tolerance.scale,
     ) -> None:
         """`origins` holds the expression, with its values, that each variable was assigned."""
-        self._values, self._names, self._origins = values, names, origins
+        self._values, self._names, self._origins, self._scale = values, names, origins, scale
+
+    def beside(self, variables: Mapping[str, object]) -> "Reading":
+        """Take the size of the data from the arguments and variables that are not under test."""
+
+        def scale() -> float:
+            noted = [self._values, *(values for _, values in self._origins.values())]
+            noted += [x for key, rounds in self._values.items() if ROUNDS in key for x in rounds]
+            entries = [entry for values in noted for entry in values.items()]
+            tested = [without_approx(x, _LIMIT)[0] for key, x in entries if GIVEN not in key]
+            named = (value for name, value in variables.items() if not _NOT_DATA.search(name))
+            given = [value for key, value in entries if GIVEN in key]
+            return data_size(given + [x for x in named if not _holds_any(x, tested)])
+
+        return Reading(self._values, self._names, self._origins, scale)
 
     def _value(self, node: ast.expr) -> Any:
         return found[0] if (found := literal(node)) else self._values[span(node)]
 
     def _with(self, values: Mapping[Span, Any]) -> "Reading":
-        return Reading({**self._values, **values}, self._names, self._origins)
+        return Reading({**self._values, **values}, self._names, self._origins, self._scale)
 
     def _origin(self, node: ast.expr) -> tuple["Reading", ast.expr] | None:
         """Return the expression that a variable was assigned, or that a test's helper returned."""
         if isinstance(node, ast.Name) and node.id in self._origins:
             others = dict(self._origins)
             expression, values = others.pop(node.id)
-            return Reading(values, self._names, others), expression
-        return self._values.get((*span(node), RETURNED))
+            return Reading(values, self._names, others, self._scale), expression
+        if returned := self._values.get((*span(node), RETURNED)):
+            returned[0]._scale = self._scale
+        return returned
 
     def _elements(self, node: ast.expr) -> Iterator[tuple["Reading", ast.expr]]:
         """Yield each element of a comprehension or a list, with a reading of it."""
@@ -165,13 +190,15 @@ class Reading:
     def _unequal(
         self, first: ast.expr, second: ast.expr, tolerance: Tolerance, is_ordered: bool = False
     ) -> Finding | None:
-        if literal(first) if is_ordered else self._authority(first) > self._authority(second):
+        # Where the second is meant to be the expected value, only plain words say otherwise.
+        signs = slice(2 if is_ordered else None)
+        if self._authority(first)[signs] > self._authority(second)[signs]:
             first, second = second, first
-        got, expected = self._value(first), self._value(second)
+        got, tolerance = without_approx(self._value(first), replace(tolerance, scale=self._scale))
+        expected, tolerance = without_approx(self._value(second), tolerance)
         if re.search(r"\b(itemsize|nbytes|bits)$", ast.unparse(first)) and 2 * got == expected:
             return about_dtype(f"a size of {got}", expected)
-        target = expected.expected if is_approx(expected) else expected
-        if isinstance(target, int | float | numpy.ndarray) and not numpy.any(target):
+        if isinstance(expected, int | float | numpy.ndarray) and not numpy.any(expected):
             limit = replace(tolerance, relative_name=None)
             if found := self._distance(first, limit):
                 return found
@@ -180,12 +207,14 @@ class Reading:
     def _authority(self, node: ast.expr) -> tuple[bool, ...]:
         """Rank an operand by how likely it is to be the expected value and not the computed one."""
         value = self._value(node)
-        is_float = isinstance(value, float)
+        if is_approx(value) and isinstance(node, ast.Call):
+            node = subject(node)
         return (
-            bool(literal(node)) or is_approx(value),
+            bool(literal(node)),
+            bool(_EXPECTED.search(ast.unparse(node).partition("(")[0])),
+            is_approx(value),
             not is_single(value),
-            bool(_EXPECTED.search(ast.unparse(node))),
-            is_float and float(numpy.float32(value)) != value,
+            isinstance(value, float) and float(numpy.float32(value)) != value,
         )
 
     def _compared(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Finding | None:
@@ -231,7 +260,8 @@ class Reading:
             other = small if node is large else large
             is_written = not is_single(self._value(node)) and not literal(other)
             if is_written and 0 < tolerance <= thresholds.RELATIVE_ERROR:
-                return difference(error, 0.0, replace(_LIMIT, atol=tolerance)) or beyond
+                allowed = replace(_LIMIT, atol=tolerance, scale=self._scale)
+                return difference(error, 0.0, allowed) or beyond
         # `x < y` asks for a gap, unless it allows for rounding, as `x < y + 1e-12` does.
         sides = [
             x.right
@@ -285,6 +315,13 @@ class Reading:
                 parts = [origin] if is_error or not _is_subtraction(origin[1]) else []
         found = [reading._differences(part) for reading, part in parts]
         return [pair for pairs in found for pair in pairs] if all(found) else []
+
+
+def _holds_any(variable: Any, values: list[Any]) -> bool:
+    """Return whether it is one of the values, or an array with one as an element."""
+    scalars = [x for x in values if isinstance(x, numpy.inexact) and x]
+    is_array = type(variable) is numpy.ndarray and variable.dtype.kind in "fc"
+    return any(variable is x for x in values) or (is_array and any(x in variable for x in scalars))
 
 
 def _is_subtraction(node: ast.expr) -> bool:

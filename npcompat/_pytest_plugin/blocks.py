@@ -135,9 +135,12 @@ class Block:
                 return found
         if helpers or checked:
             return None
+        names = frame.f_globals
+        variables = {x: names.get(x) for x in frame.f_code.co_names} | dict(frame.f_locals)
         try:
             with numpy.errstate(all="ignore"):
-                finding = Reading(self._values, frame.f_globals, self._origins).statement(statement)
+                reading = Reading(self._values, names, self._origins).beside(variables)
+                finding = reading.statement(statement)
         except Exception:  # the values are the test's own, and may raise anything
             return None
         return finding and finding.at(frame.f_code.co_filename, statement.lineno)

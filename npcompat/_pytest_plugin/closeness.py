@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
@@ -37,6 +37,8 @@ class Tolerance:
     absolute_name: str = "atol"
     equal_nan: bool = False
     broadcasts: bool = True
+    #: Finds the size of the data, for an error that is compared with zero.
+    scale: Callable[[], float] = lambda: 1
 
 
 def wrong(message: str, error: float | None = None) -> Finding:
@@ -65,10 +67,8 @@ def difference(got: Any, expected: Any, tolerance: Tolerance) -> Finding | None:
     """Return the gravest difference that the tolerance does not allow, or None if there is none."""
     if got is expected and not isinstance(got, numbers.Number | numpy.ndarray):
         return None
-    if is_approx(got):
-        got, expected = expected, got
-    if is_approx(expected):
-        expected, tolerance = expected.expected, _approx_tolerance(expected)
+    got, tolerance = without_approx(got, tolerance)
+    expected, tolerance = without_approx(expected, tolerance)
     if isinstance(got, str) and isinstance(expected, str) and {got, expected} != {"f", "d"}:
         return text_difference(got, expected)
     if (ours := dtype_name(got)) and (theirs := dtype_name(expected)):
@@ -86,10 +86,28 @@ def is_approx(value: object) -> bool:
     return type(value).__module__.startswith("_pytest.") and hasattr(value, "expected")
 
 
-def _approx_tolerance(approx: Any) -> Tolerance:
-    rtol = approx.rel if approx.rel is not None else 1e-6 if approx.abs is None else 0
-    atol = 1e-12 if approx.abs is None else approx.abs
-    return Tolerance(rtol, atol, "rel", "abs", approx.nan_ok, broadcasts=False)
+def without_approx(value: Any, tolerance: Tolerance) -> tuple[Any, Tolerance]:
+    """Take `pytest.approx` apart, and leave anything else as it is."""
+    if not is_approx(value):
+        return value, tolerance
+    rtol = value.rel if value.rel is not None else 1e-6 if value.abs is None else 0
+    atol = 1e-12 if value.abs is None else value.abs
+    return value.expected, Tolerance(rtol, atol, "rel", "abs", value.nan_ok, False, tolerance.scale)
+
+
+def data_size(values: Iterable[Any]) -> float:
+    """Return the size of the smallest array of floats, or else of the largest float; at most 1."""
+    sizes, floats = [], []
+    for value in values:
+        # By type alone, so that no lazy object is woken.
+        is_list = type(value) in (list, tuple) and all(type(x) is float for x in value)
+        if type(value) is float:
+            floats.append(abs(value))
+        elif is_list or issubclass(type(value), numpy.ndarray):
+            array = numpy.asarray(value)
+            sizes.append(abs(array).max(initial=0) if array.dtype.kind in "fc" else 0)
+    sizes = [x for x in sizes if x > 0] or [max((x for x in floats if x > 0), default=1)]
+    return float(min(*sizes, 1))
 
 
 def _numbers(value: Any) -> NDArray[Any] | None:
@@ -121,6 +139,8 @@ def _array_difference(
 ) -> Finding | None:
     if got.shape != expected.shape and got.ndim and expected.ndim and not tolerance.broadcasts:
         return wrong(f"shape {got.shape} where {expected.shape} was expected")
+    if got.dtype == expected.dtype == bool and not got.ndim + expected.ndim:
+        return None if got == expected else wrong(f"{got} where {expected} was expected")
     wide = complex if "c" in (got.dtype.kind, expected.dtype.kind) else float
     a, b, hidden, hidden_too = (
         array.ravel()
@@ -154,10 +174,12 @@ def _array_difference(
     spread = abs(finite - finite[0]).max() or numpy.inf
     is_blurred = gap > max(thresholds.LARGEST_NOISE, thresholds.LOST_DIGITS * spread)
     if (is_wrong := ~(is_near | is_noise) | is_count | is_blurred).any():
-        worst = numpy.where(is_wrong, errors, -1).argmax()
-        digits = max(3, 2 - math.floor(math.log10(errors[worst])))
+        # A small element that has lost its digits says less than one that is far off.
+        worst = numpy.lexsort((errors, gap > thresholds.LARGEST_NOISE, is_wrong))[-1]
+        error = float(gap[worst] / (size[worst] or 1))
+        digits = max(3, 2 - math.floor(math.log10(error))) if size[worst] else 3
         shown = f"{a[worst]:.{digits}g} where {b[worst]:.{digits}g} was expected"
-        return wrong(f"error {errors[worst]:.2g}, {shown}", float(errors[worst]))
+        return wrong(f"error {error:.2g}, {shown}", error)
     is_relative = is_near & (tolerance.relative_name is not None)
     rtol, atol = (gap / size)[is_relative].max(initial=0), gap[~is_relative].max(initial=0)
     return Finding("rounding", "", float(errors.max())).passing_with(needed(tolerance, rtol, atol))
@@ -167,15 +189,19 @@ def _noise(
     gap: NDArray[Any], size: NDArray[Any], largest: float, tolerance: Tolerance, is_computed: bool
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return which gaps are the noise that large elements leave in small ones, and all errors."""
-    if largest > min(tolerance.atol, thresholds.DOUBLE_ZERO):
+    is_remnant = (
+        thresholds.LEAST_DOUBLE_ZERO < largest <= min(tolerance.atol, thresholds.DOUBLE_ZERO)
+    )
+    if largest and not is_remnant:
         noise = min(thresholds.RELATIVE_ERROR * largest, thresholds.LARGEST_NOISE)
-        zero = tolerance.atol if tolerance.atol < noise else 0
+        # Where the test itself asks for fewer than two digits, an element is as good as zero.
+        zero = tolerance.atol / thresholds.LOST_DIGITS if tolerance.atol < noise else 0
         if is_computed and (tolerance.atol or not tolerance.rtol):
             zero = max(zero, thresholds.SINGLE_ZERO * min(largest, 1))
     else:
-        # Only the test's own tolerance hints at the size of the data.
+        # The test's own tolerance hints at the size of the data too.
         hint = tolerance.atol * thresholds.TOLERANCE_GROWTH or thresholds.SINGLE_ZERO
-        noise, zero, largest = min(thresholds.RELATIVE_ERROR, hint), largest, 1
+        noise, zero, largest = min(thresholds.RELATIVE_ERROR, hint), largest, tolerance.scale()
     errors = gap / numpy.where(size <= zero, largest, size)
     return (gap <= noise) & (errors <= thresholds.LOST_DIGITS), errors
 
@@ -198,9 +224,9 @@ def needed(tolerance: Tolerance, rtol: float, atol: float) -> dict[str, float]:
         allowed = 1.5 if tolerance.absolute_name == "decimal" else 0.5
         return {tolerance.absolute_name: math.floor(math.log10(allowed / atol))}
     # `approx` drops its default relative tolerance when it is given an absolute one.
-    rtol = rtol or (tolerance.rtol if tolerance.relative_name == "rel" else 0)
+    kept = {"rel": tolerance.rtol} if tolerance.relative_name == "rel" and tolerance.rtol else {}
     errors = (str(tolerance.relative_name), rtol), (tolerance.absolute_name, atol)
-    return {name: _rounded_up(error) for name, error in errors if error}
+    return kept | {name: _rounded_up(error) for name, error in errors if error}
 
 
 def as_double(text: str) -> str:

@@ -4,6 +4,9 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
+#: Among the tests' times, the longest that anything else took: starting, or a fixture.
+OVERHEAD = ""
+
 
 @dataclass
 class Job:
@@ -13,11 +16,8 @@ class Job:
     files: list[str]
     #: How many more failures `--maxfail` allows; 0 for any number.
     maxfail: int
-    #: The seconds that each test took with float64 on, and the longest that anything else took.
+    #: The seconds that each test took with float64 on, by its plain id, and `OVERHEAD`.
     seconds: dict[str, float]
-    overhead: float
-    #: The plain ids of the tests that fail with float64 on too.
-    failed_on: list[str]
     #: The tests that have run already, in a process that died.
     done: list[str] = field(default_factory=list)
 

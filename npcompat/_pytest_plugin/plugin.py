@@ -2,6 +2,7 @@
 
 import argparse
 import tempfile
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -13,7 +14,7 @@ from npcompat._pytest_plugin.instrumenting import Instrumenting
 from npcompat._pytest_plugin.job import Job
 from npcompat._pytest_plugin.launching import Launcher
 from npcompat._pytest_plugin.relay import Relay
-from npcompat._pytest_plugin.results import Results
+from npcompat._pytest_plugin.results import Results, remembered_seconds
 from npcompat._pytest_plugin.running import Running
 from npcompat._pytest_plugin.second_run import SecondRun
 from npcompat._pytest_plugin.selection import Selection
@@ -56,9 +57,7 @@ class Plugin:
             parts.append(Consulting(witness))
             # A debugger should find each test as it was when it failed.
             if not getattr(options, "usepdb", False):
-                parts.append(Triage(config, settings, self._sources, job))
-            if job:
-                parts.append(Stalls(job, settings.patience, session))
+                parts.append(Triage(config, settings, self._sources))
         for part in parts:
             config.pluginmanager.register(part)
         config.pluginmanager.register(self, "npcompat-policy")
@@ -76,6 +75,15 @@ class Plugin:
         )
         for part in results, self._second_run, Summary(results, sources, self._settings.report):
             config.pluginmanager.register(part)
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        config, job = session.config, self._job
+        seconds = job.seconds if job else remembered_seconds(config)
+        # Only the main thread gets signals.
+        if seconds and not self._policy and threading.current_thread() is threading.main_thread():
+            config.pluginmanager.register(
+                Stalls(seconds, self._settings.patience, job, self._session)
+            )
 
     def pytest_report_header(self) -> str:
         settings = self._settings

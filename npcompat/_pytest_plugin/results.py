@@ -1,5 +1,6 @@
 """Gathers the reports of both policies, from whichever process ran the tests."""
 
+import time
 import warnings
 from typing import Any
 
@@ -7,9 +8,15 @@ import pytest
 
 from npcompat._pytest_plugin.findings import Finding, gravest, gravity
 from npcompat._pytest_plugin.ids import split_label
+from npcompat._pytest_plugin.job import OVERHEAD
 from npcompat._pytest_plugin.thresholds import REMEMBERED_TIMES
 
 _CACHE_KEY = "npcompat/seconds_on"
+
+
+def remembered_seconds(config: pytest.Config) -> dict[str, float]:
+    """Return each test's latest time with float64 on in earlier runs."""
+    return dict(config.cache.get(_CACHE_KEY, {})) if hasattr(config, "cache") else {}
 
 
 class Results:
@@ -17,9 +24,9 @@ class Results:
         self._config = config
         self._seconds: dict[str, float] = {}
         self._findings: dict[str, Finding] = {}
-        self.slowest_fixtures = 0.0
+        self._started, self._start_up, self._slowest_fixtures = time.monotonic(), 0.0, 0.0
         #: Plain ids.
-        self.failed_on: set[str] = set()
+        self._failed_on: set[str] = set()
         #: Whether each test that ran with float64 off consulted the policy.
         self.consulted: dict[str, bool] = {}
         self.ever_consulted = False
@@ -35,6 +42,9 @@ class Results:
                 if isinstance(report, pytest.TestReport):
                     self.pytest_runtest_logreport(report)
 
+    def pytest_runtest_logstart(self) -> None:
+        self._start_up = self._start_up or time.monotonic() - self._started
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if not report.passed:
             self.collection_problems.add((report.nodeid, report.outcome))
@@ -49,9 +59,9 @@ class Results:
         plain, allow = split_label(report.nodeid)
         if allow:
             if report.failed or (report.skipped and hasattr(report, "wasxfail")):
-                self.failed_on.add(plain)
+                self._failed_on.add(plain)
             if report.when != "call":
-                self.slowest_fixtures = max(self.slowest_fixtures, report.duration)
+                self._slowest_fixtures = max(self._slowest_fixtures, report.duration)
             elif not report.skipped:
                 self._seconds[plain] = max(self._seconds.get(plain, 0), report.duration)
         elif allow is False:
@@ -73,14 +83,18 @@ class Results:
     def findings(self) -> dict[str, Finding]:
         """Return what float32 breaks, by id, the gravest first."""
         found = sorted(sorted(self._findings.items()), key=lambda x: gravity(x[1]), reverse=True)
-        return {nodeid: x for nodeid, x in found if split_label(nodeid)[0] not in self.failed_on}
+        return {nodeid: x for nodeid, x in found if split_label(nodeid)[0] not in self._failed_on}
 
-    def remembered_seconds(self) -> dict[str, float]:
-        """Return each test's latest time with float64 on, so that `--lf` stops a stall too."""
-        if (cache := getattr(self._config, "cache", None)) is None:
-            return self._seconds
-        earlier = cache.get(_CACHE_KEY, {}).items()
-        seconds = {key: time for key, time in earlier if key not in self._seconds} | self._seconds
-        if self._seconds:
-            cache.set(_CACHE_KEY, dict(list(seconds.items())[-REMEMBERED_TIMES:]))
-        return seconds
+    def seconds(self) -> dict[str, float]:
+        """Return each test's latest time with float64 on, the most recent last."""
+        earlier = remembered_seconds(self._config)
+        start_up = self._start_up or time.monotonic() - self._started
+        overhead = max(earlier.get(OVERHEAD, 0), start_up, self._slowest_fixtures)
+        latest = self._seconds | {OVERHEAD: overhead}
+        return {key: value for key, value in earlier.items() if key not in latest} | latest
+
+    def pytest_sessionfinish(self) -> None:
+        # So that `--lf` and `--float64=off` stop a stall too.
+        if self._seconds and hasattr(self._config, "cache"):
+            seconds = list(self.seconds().items())
+            self._config.cache.set(_CACHE_KEY, dict(seconds[-REMEMBERED_TIMES:]))

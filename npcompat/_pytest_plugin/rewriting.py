@@ -21,7 +21,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from npcompat._pytest_plugin.sources import CHECKS
-from npcompat._pytest_plugin.vocabulary import called_name, is_known, literal, span, subject
+from npcompat._pytest_plugin.vocabulary import GIVEN, called_name, is_known, literal, span, subject
 
 # No source can spell these names.
 FACTORY, BLOCK = "@npcompat", "@block"
@@ -68,6 +68,16 @@ class _Notes:
         call.args.append(node)
         return ast.copy_location(call, node)
 
+    def given(self, node: ast.expr) -> ast.expr:
+        """Note a value that tells the size of the data, as a difference does not."""
+        match node:
+            case ast.Starred():
+                return node
+            case ast.BinOp(left, ast.Sub(), right):
+                node.left, node.right = self.given(left), self.given(right)
+                return node
+        return self.call("note", (*span(node), GIVEN), node)
+
     def noted(self, node: ast.expr) -> ast.expr:
         if literal(node) or isinstance(node, ast.Starred):
             return node
@@ -76,6 +86,8 @@ class _Notes:
                 node.left, *node.comparators = map(self.noted, [node.left, *node.comparators])
             case ast.BoolOp():
                 node.values = list(map(self.noted, node.values))
+            case ast.BinOp(left, ast.Sub(), right):
+                node.left, node.right = self.given(self.noted(left)), self.given(self.noted(right))
             case ast.BinOp():
                 node.left, node.right = self.noted(node.left), self.noted(node.right)
             case ast.UnaryOp():
@@ -90,7 +102,10 @@ class _Notes:
         return self.call("note", span(node), node)
 
     def note_arguments(self, call: ast.Call) -> None:
-        if not is_known(called_name(call, self._names)):
+        if (name := called_name(call, self._names)) == "approx":
+            return
+        if not is_known(name):
+            call.args = list(map(self.given, call.args))
             return
         match call:
             case ast.Call(ast.Name("all"), [ast.GeneratorExp(element, loops) as lazy]):

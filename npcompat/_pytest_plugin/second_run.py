@@ -1,7 +1,6 @@
 """Runs the other policy's tests in a second process, and replays its reports as this session's."""
 
 import tempfile
-import time
 import warnings
 from collections.abc import Generator
 from typing import Any
@@ -31,10 +30,6 @@ class SecondRun:
     ) -> None:
         self._policy, self._launcher, self._selection = policy, launcher, selection
         self._results, self._sources = results, sources
-        self._started, self._start_up = time.monotonic(), 0.0
-
-    def pytest_runtest_logstart(self) -> None:
-        self._start_up = self._start_up or time.monotonic() - self._started
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> Generator[None]:
@@ -55,17 +50,14 @@ class SecondRun:
 
     def _run(self, session: pytest.Session) -> list[str]:
         """Return the ids of the tests that the second process collected."""
-        maxfail, results = session.config.option.maxfail, self._results
-        start_up = self._start_up or time.monotonic() - self._started
+        maxfail = session.config.option.maxfail
         with tempfile.TemporaryDirectory(prefix="npcompat-", ignore_cleanup_errors=True) as folder:
             job = Job(
                 folder,
                 self._policy,
                 files=sorted(self._selection.files_elsewhere),
                 maxfail=0,
-                seconds={} if self._policy else results.remembered_seconds(),
-                overhead=max(start_up, results.slowest_fixtures),
-                failed_on=sorted(results.failed_on),
+                seconds=self._results.seconds(),
             )
             replay = _Replay(session, job, self._results, self._sources)
             while replay.has_more and not session.shouldfail:

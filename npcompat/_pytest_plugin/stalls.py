@@ -13,7 +13,7 @@ import pytest
 
 from npcompat._pytest_plugin.findings import Finding
 from npcompat._pytest_plugin.ids import split_label, without_parameters
-from npcompat._pytest_plugin.job import Job
+from npcompat._pytest_plugin.job import OVERHEAD, Job
 from npcompat._pytest_plugin.sources import Sources
 from npcompat._pytest_plugin.thresholds import STALL_FACTOR, STALL_GRACE, STALL_RETRY
 
@@ -38,16 +38,21 @@ def _keep_time(ended: _thread.LockType, seconds: float, main_thread: int) -> Non
 
 
 class Stalls:
-    def __init__(self, job: Job, patience: float, session: ExitStack) -> None:
-        self._job, self._patience, self._watch = job, patience, ExitStack()
-        self._dump = session.enter_context(Path(job.folder, f"{os.getpid()}.dump").open("wb", 0))  # noqa: SIM115
+    def __init__(
+        self, seconds: dict[str, float], patience: float, job: Job | None, session: ExitStack
+    ) -> None:
+        """With a `job`, another process watches this one, which may then be ended."""
+        self._seconds, self._patience, self._watch = seconds, patience, ExitStack()
+        self._overhead = seconds.get(OVERHEAD, 0)
+        dump = job and Path(job.folder, f"{os.getpid()}.dump")
+        self._dump = session.enter_context(dump.open("wb", 0)) if dump else None
         self._message = ""
         self._raised: Stalled | None = None
-        signal.signal(_SIGNAL, self._interrupt)
+        session.callback(signal.signal, _SIGNAL, signal.signal(_SIGNAL, self._interrupt))
         # For tests whose parameters have other ids with float64 off.
         self._longest: dict[str, float] = {}
-        for nodeid, seconds in sorted(job.seconds.items(), key=lambda entry: entry[1]):
-            self._longest[without_parameters(nodeid)] = seconds
+        for nodeid in sorted(seconds, key=seconds.__getitem__):
+            self._longest[without_parameters(nodeid)] = seconds[nodeid]
 
     def _interrupt(self, *_: object) -> None:
         __tracebackhide__ = True
@@ -62,7 +67,7 @@ class Stalls:
             return (yield)
         limit = self._patience + STALL_FACTOR * seconds_on
         if hasattr(node.config, "workerinput"):  # another test may have waited for an import
-            limit += self._job.overhead
+            limit += self._overhead
         message = f"stopped after {limit:.3g} s ({seconds_on:.2g} s with float64 on)"
         with self._watch:
             # A thread that `threading` does not list, since tests may count those.
@@ -71,11 +76,12 @@ class Stalls:
             self._message, self._raised = message, None
             self._watch.callback(setattr, self, "_message", "")
             # Compiled code heeds no signal. Then the process ends, and another runs the rest.
-            self._dump.seek(0)
-            self._dump.truncate()
-            self._dump.write(f"{node.nodeid}\n{message}\n".encode(errors="replace"))
-            faulthandler.dump_traceback_later(limit + STALL_GRACE, file=self._dump, exit=True)
-            self._watch.callback(faulthandler.cancel_dump_traceback_later)
+            if self._dump:
+                self._dump.seek(0)
+                self._dump.truncate()
+                self._dump.write(f"{node.nodeid}\n{message}\n".encode(errors="replace"))
+                faulthandler.dump_traceback_later(limit + STALL_GRACE, file=self._dump, exit=True)
+                self._watch.callback(faulthandler.cancel_dump_traceback_later)
             result = yield
         if self._raised and isinstance(node, pytest.Item):  # a bare `except` has swallowed it
             raise self._raised
@@ -83,20 +89,21 @@ class Stalls:
 
     def _seconds_on(self, item: pytest.Item, extra: float = 0) -> float | None:
         plain = split_label(item.nodeid)[0]
-        seconds = self._job.seconds.get(plain, self._longest.get(without_parameters(plain)))
+        seconds = self._seconds.get(plain, self._longest.get(without_parameters(plain)))
         return None if seconds is None else seconds + extra
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_make_collect_report(
         self, collector: pytest.Collector
     ) -> Generator[None, object, object]:
-        is_module = isinstance(collector, pytest.Module)
-        return (yield from self._watched(collector, self._job.overhead if is_module else None))
+        # Without a job, the module may never have been imported with float64 on.
+        is_timed = self._dump and isinstance(collector, pytest.Module)
+        return (yield from self._watched(collector, self._overhead if is_timed else None))
 
     # With float64 on, another test may have waited for a shared fixture: hence the overhead.
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, object, object]:
-        return (yield from self._watched(item, self._seconds_on(item, self._job.overhead)))
+        return (yield from self._watched(item, self._seconds_on(item, self._overhead)))
 
     pytest_runtest_teardown = pytest_runtest_setup
 

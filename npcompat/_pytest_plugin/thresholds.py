@@ -7,6 +7,8 @@ LARGEST_NOISE = 1e-3
 #: What rounding may have left of a zero that was computed from data of size 1.
 DOUBLE_ZERO = 1e-14
 SINGLE_ZERO = 1e-6
+#: An expected value below this is no such remnant, but tiny data.
+LEAST_DOUBLE_ZERO = 1e-18
 #: The relative error past which a small element has lost its digits, and is wrong.
 LOST_DIGITS = 1e-2
 #: How many times a tolerance for double float32 may miss it by: their epsilons' ratio, with room.

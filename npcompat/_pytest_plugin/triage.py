@@ -10,8 +10,6 @@ import pytest
 
 from npcompat._pytest_plugin.blocks import Shared
 from npcompat._pytest_plugin.findings import MILD, Finding, first_line, gravity
-from npcompat._pytest_plugin.ids import split_label
-from npcompat._pytest_plugin.job import Job
 from npcompat._pytest_plugin.judging import cut_short, doctest_finding, finding_of
 from npcompat._pytest_plugin.recompiling import Recompiler
 from npcompat._pytest_plugin.selection import POLICY
@@ -20,11 +18,8 @@ from npcompat._pytest_plugin.sources import Sources, entries
 
 
 class Triage:
-    def __init__(
-        self, config: pytest.Config, settings: Settings, sources: Sources, job: Job | None
-    ) -> None:
+    def __init__(self, config: pytest.Config, settings: Settings, sources: Sources) -> None:
         self._accept, self._sources = settings.accept, sources
-        self._failed_on = set(job.failed_on if job else ())
         shared = Shared(sources)
         self._held, self._recompiler = shared.held, Recompiler(config, shared)
 
@@ -75,7 +70,7 @@ class Triage:
         report.float64_finding = vars(finding)
         place = f" ({self._sources.short(finding.file)}:{finding.line})" if finding.file else ""
         verdict = f"{finding.kind}: {finding.message}{place}"
-        if finding.kind in self._accept and split_label(item.nodeid)[0] not in self._failed_on:
+        if finding.kind in self._accept:
             report.outcome, report.wasxfail = "skipped", f"float64 off, {verdict}"
         elif hasattr(report.longrepr, "addsection"):
             report.longrepr.addsection("float64 off", verdict)

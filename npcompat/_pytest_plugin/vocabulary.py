@@ -9,8 +9,9 @@ from npcompat._pytest_plugin.closeness import Tolerance
 
 #: Where an expression stands in its file, which identifies it.
 Span = tuple[Any, ...]
-#: Added to a span for the rounds of a comprehension, and for what a test's own function returned.
-ROUNDS, RETURNED = "rounds", "returned"
+#: Added to a span for the rounds of a comprehension, for what a test's own function returned, and
+#: for data: the operands of a subtraction, or of a function that is not in these tables.
+ROUNDS, RETURNED, GIVEN = "rounds", "returned", "given"
 
 
 def _numpy(rtol: float = 0, atol: float = 0, equal_nan: bool = True) -> Tolerance:

@@ -17,6 +17,13 @@ def pick(on, off):
 def third(n=()):
     return np.ones(n) / 3
 
+def lost(x):
+    x = np.array(x, dtype=float)
+    return (x + 1) - 1 - x
+
+def misfit(x):
+    return abs(lost(x)).max()
+
 def factor():
     return np.linalg.cholesky(np.array([[1, 1], [1, 1 + 1e-10]]))
 
@@ -50,9 +57,10 @@ from numpy.testing import assert_array_almost_equal as aae
 from pytest import approx
 import npcompat
 from helpers import check_two, checked
-from lib import Point, factor, insists, lib_assert_equal, pick, third
+from lib import Point, factor, insists, lib_assert_equal, lost, misfit, pick, third
 
 T = 1 / 3
+TINY = np.array([1e-9, 2e-9])
 case = unittest.TestCase()
 
 def near_eq(a, b):
@@ -125,6 +133,15 @@ CASES = {
         "assert pick(1.0, 0.9999999) >= 1.0 - 1e-12",
         "assert abs(x - x) < 1e-80",
         "assert_allclose(noise, math.cos(math.pi / 2), atol=1e-12)",
+        "assert misfit([0.1, 0.7]) < 1e-15",
+        "assert round(float(x) - T, 10) == 0",
+        "r = lost([0.1, 0.7])\nassert abs(r[0]) < 1e-15\nassert all(abs(y) < 1e-15 for y in r)",
+        "tol = 1e-12\nassert noise == approx(0, 1e-9, abs=tol)",
+        "y = np.array([0.1, 0.7])\nr = lost(y)\nerror = np.linalg.norm(r)\nassert error < 1e-15",
+        "aae(pick([3, 4.5e-5], [3, 4.3e-5]), [3, 4.5e-5])",
+        "assert 3e3 == approx(pick([3e3, 3e3], [3000.1, 2999.9]))",
+        "assert pick([T, np.nan], [T, np.nan]).tolist() == approx([T, np.nan], 1e-12, nan_ok=True)",
+        "assert [float(x), bad] == [approx(T, rel=1e-12), approx(1, abs=1)]",
     ],
     "dtype": [
         "assert x.dtype == np.float64",
@@ -187,6 +204,18 @@ CASES = {
         "assert all(is_third(y) for y in [pick(T, 2.0), x])",
         "is_third(x)\nassert is_third(pick(T, 2.0))",
         "assert_allclose(pick(1.7e9 + np.arange(3), [1.7e9] * 3), 1.7e9 + np.arange(3), 1e-12)",
+        "y = np.array([1e-9, 2e-9])\nerror = misfit(y)\nassert error < 1e-15",
+        "y, ones = [1e-9, 2e-9], np.ones(2)\nr = lost(y)\nassert np.linalg.norm(r) < 1e-15",
+        "assert misfit([1e-9, 2e-9]) < 1e-15",
+        "assert abs(np.mean(pick(TINY, TINY * 2) - TINY)) < 1e-15",
+        "error = misfit(TINY)\ncase.assertAlmostEqual(error, 0, places=15)",
+        "assert_allclose(lost(TINY), 0, atol=1e-15)",
+        "assert lost(1e-9) == approx(0, abs=1e-15)",
+        "assert pick(6.6e-34, 1e-6) == approx(6.6e-34)",
+        "assert_allclose(pick([1e-20, 0], [1e-20, 1e-8]), [1e-20, 0], atol=1e-18)",
+        "assert 1e-9 == approx(pick(1e-9, 0.0))",
+        "expected = np.array([1e-9])\nassert_allclose(expected, pick([1e-9], [0.0]), atol=1e-15)",
+        "expected = np.float32(1e-9)\nassert float(pick(float(expected), 0)) == expected",
         "rounds()\nassert bad == 1",
         "assert x.dtype == float\nassert bad == 1",
         "for a, b in (x, T), (bad, 1):\n    assert_allclose(a, b, rtol=1e-12)",
@@ -220,7 +249,7 @@ from hypothesis import example, given, settings, strategies
 from lib import pick, third
 
 def test_fails_either_way():
-    assert float(third()) == 1 / 3 + 1e-9
+    assert float(third()) == 1
 
 @pytest.fixture
 def checked():
@@ -349,6 +378,25 @@ def test_the_report_gives_errors_and_places(run):
     error = run.findings["test_error_0"]
     assert (error["file"], error["line"]) == ("lib.py", line_of("cholesky", LIBRARY))
     assert error["message"].startswith("LinAlgError")
+
+
+def test_a_row_shows_the_element_that_says_most(project):
+    tests = """
+        from numpy.testing import assert_allclose
+        from pytest import approx
+
+        def test_far(): assert_allclose([0, 1.01], [3e-6, 1])
+        def test_zero(): assert_allclose([6e6, 0.28], [6e6, 0])
+        def test_flag(): assert (1 < 0) == True
+        def test_own_tolerance(): assert 4e-8 == approx(0, rel=0.005)
+    """
+    run = project("--float64=off", "--float64-report=report.json", test_a=tests)
+    assert {name: x["message"] for name, x in run.findings.items()} == {
+        "test_far": "error 0.01, 1.01 where 1 was expected",
+        "test_zero": "error 0.28, 0.28 where 0 was expected",
+        "test_flag": "False where True was expected",
+        "test_own_tolerance": "passes with rel=0.005, abs=5e-08",
+    }
 
 
 def test_the_summary_is_one_screen_with_the_gravest_first(run):

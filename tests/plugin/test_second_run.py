@@ -270,6 +270,23 @@ def test_stalls_and_crashes_end_one_test_only(project, options):
     assert again.kinds == {"test_loops": "stalls"}
 
 
+@pytest.mark.parametrize("options", [[], XDIST], ids=["alone", "xdist"])
+def test_off_alone_stops_a_stall_by_an_earlier_run_s_time(project, options):
+    require("xdist")
+    project("--float64=on", **STALLING).check(5)
+    run = project(*IMPATIENT, "--float64=off", "-k", "loops or later", *options)
+    assert (run.kinds, run.passed) == ({"test_loops": "stalls"}, ["test_later[float64_off]"])
+    assert (run.findings["test_loops"]["file"], run.findings["test_loops"]["line"]) == ("lib.py", 6)
+
+
+def test_an_excuse_does_not_depend_on_the_other_policy(project):
+    tests = "import npcompat as np\ndef test_a(): assert float(np.divide(1, 3)) == 1 / 3 + 1e-9"
+    both = project(BOTH, "--float64-accept=rounding", test_a=tests)
+    assert (both.status, both.failed) == (1, ["test_a[float64_on]"])
+    alone = project("--float64=off", "--float64-accept=rounding")
+    assert both.excused == alone.excused == ["test_a[float64_off]"]
+
+
 IDLE = {
     "lib": "import numpy\ndef ones(): return numpy.ones(1)",
     "test_a": "import lib\ndef test_uses(): lib.ones()\ndef test_idle(): ...",
