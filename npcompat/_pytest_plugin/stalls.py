@@ -63,7 +63,7 @@ class Stalls:
     def _watched(
         self, node: pytest.Item | pytest.Collector, seconds_on: float | None
     ) -> Generator[None, object, object]:
-        if seconds_on is None or node.config.getoption("trace", False):
+        if seconds_on is None:
             return (yield)
         limit = self._patience + STALL_FACTOR * seconds_on
         if hasattr(node.config, "workerinput"):  # another test may have waited for an import

@@ -159,6 +159,37 @@ def test_the_debugger_runs_in_the_second_process(project):
     run = project(BOTH, "--pdb", "test_a.py::test_off", test_a=FAILING, typed="p np.ones(1)\nc\n")
     assert "array([1.], dtype=float32)" in run.output
     assert run.failed == ["test_off[float64_off]"]
+    assert "wrong:" not in run.output  # it stopped where it failed, and has no kind
+
+
+def test_time_in_the_debugger_is_no_stall(project):
+    project("--float64=on", test_a="import time, npcompat\ndef test_a():\n    npcompat.ones(1)")
+    run = project("--float64=off", "--trace", "-ofloat64_patience=1", typed="time.sleep(2)\nc\n")
+    assert "Stalled" not in run.output
+    run.check(1)
+
+
+def test_only_the_first_process_writes_and_clears_files(project):
+    tests = """
+        def test_a(pytestconfig, float64_allowed):
+            for name in "xmlpath", "cacheclear", "debug":
+                assert bool(pytestconfig.getoption(name)) == float64_allowed
+            assert not pytestconfig.getoption("pastebin")
+    """
+    project(BOTH, "--junitxml=out.xml", "--cache-clear", "--debug=log", test_a=tests).check(2)
+
+
+def test_xdist_s_controller_knows_what_failed_before_it_heard_of_a_marker(project):
+    require("xdist")
+    tests = "import pytest\n@pytest.mark.float64('both')\ndef test_a(float64_allowed): assert 0"
+    run = project(*XDIST, test_a=tests)
+    assert len(run.failed) == 2
+    assert "1 wrong" not in run.output
+
+
+def test_maxfail_counts_both_policies(project):
+    tests = "import pytest\n@pytest.mark.parametrize('n', [0, 1])\ndef test_a(n): assert 0"
+    assert len(project(BOTH, "--maxfail=3", test_a=tests).failed) == 3
 
 
 def test_maxfail_and_last_failed(project):
