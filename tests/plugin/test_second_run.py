@@ -182,7 +182,7 @@ def test_only_the_first_process_writes_and_clears_files(project):
 def test_xdist_s_controller_knows_what_failed_before_it_heard_of_a_marker(project):
     require("xdist")
     tests = "import pytest\n@pytest.mark.float64('both')\ndef test_a(float64_allowed): assert 0"
-    run = project(*XDIST, test_a=tests)
+    run = project(*XDIST, "-n1", test_a=tests)
     assert len(run.failed) == 2
     assert "1 wrong" not in run.output
 
