@@ -131,7 +131,18 @@ def _at_module_level(statement, a, b):
 
 
 @pytest.mark.parametrize("name", ["max", "min"])
-@pytest.mark.parametrize("arguments", ["a, b", "[a, b]", "a, b, a"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "a, b",
+        "[a, b]",
+        "a, b, a",
+        "[a, b] * 2",
+        "[a, b] * 5",
+        "[a, b], default=0",
+        "a, b, key=float",
+    ],
+)
 @pytest.mark.filterwarnings("ignore")
 def test_an_extreme_is_the_same_however_it_is_called(name, arguments, off):
     values = [0.0, -0.0, 1e-300, 0.1, 1e300, float("nan"), 1, *numpy.array([0, 0.1, "nan"], "f4")]
@@ -139,6 +150,17 @@ def test_an_extreme_is_the_same_however_it_is_called(name, arguments, off):
     for a, b in itertools.product(values, values):
         by_name, by_object = both(getattr(builtins, name), a, b)
         assert by_name is by_object, (a, b)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["round(v[0], 30)", "round(v[1])", "sum(v)", "sum(v, 1)", "sum(list(v))", "sum(iter(v))"],
+)
+@pytest.mark.filterwarnings("ignore")
+def test_round_and_sum_are_the_same_however_they_are_called(call, off):
+    name, v = call.partition("(")[0], numpy.array([2**34, 700, 700, 700], "f4")
+    by_object = evaluate(call.replace(name, "g"), v=v, g=getattr(builtins, name))
+    assert repr(evaluate(call, v=v)) == repr(by_object)
 
 
 def test_large_operands_are_rounded_once_too(off):

@@ -18,11 +18,14 @@ _EAGER_CONSUMERS = frozenset(
     [f"builtins.{name}" for name in ("all", "any", "list", "max", "min", "sum", "tuple")]
     + ["math.fsum"]
 )
-# Built-ins whose adapters change only a call with two arguments, and what makes that call.
-_OF_PAIRS = {
-    "builtins.isinstance": "is_instance",
-    "builtins.max": "extreme",
-    "builtins.min": "extreme",
+# Built-ins that are too common to look up at each call: what calls them instead, by the number of
+# arguments. None stands for any other.
+_SHORTCUTS: dict[str | None, dict[int | None, str]] = {
+    "builtins.isinstance": {2: "is_instance"},
+    "builtins.max": {2: "extreme_of_pair", None: "extreme"},
+    "builtins.min": {2: "extreme_of_pair", None: "extreme"},
+    "builtins.round": {1: "of_value", 2: "of_value"},
+    "builtins.sum": {1: "of_value", 2: "of_value"},
 }
 
 
@@ -39,11 +42,13 @@ class CallRewriter(OperatorRewriter):
         self.generic_visit(node)
         if self.only_marked and not is_marked:
             return node
-        if meaning in _OF_PAIRS and not is_marked and are_counted(node.args):
-            if len(node.args) != 2:
-                return node
-            if not node.keywords:
-                return At(node).ask(_OF_PAIRS[meaning], function, *node.args)  # type: ignore[no-any-return]
+        if meaning in _SHORTCUTS and not is_marked and are_counted(node.args):
+            shortcuts = _SHORTCUTS[meaning]
+            if node.keywords:
+                if None in shortcuts and all(keyword.arg for keyword in node.keywords):
+                    return node  # `max` and `min` are not adapted if they have `key` or `default`
+            elif name := shortcuts.get(len(node.args), shortcuts.get(None)):
+                return At(node).ask(name, function, *node.args)  # type: ignore[no-any-return]
         if self._needs_no_look(function, is_marked):
             return node
         plain = node.func

@@ -8,7 +8,9 @@ from npcompat._instrument.runtime.calls import (
     builtin,
     callee,
     extreme,
+    extreme_of_pair,
     is_instance,
+    of_value,
 )
 from npcompat._instrument.runtime.comparisons import COMPARISONS
 from npcompat._instrument.runtime.imports import counterpart, counterpart_module, find, import_all
@@ -42,6 +44,7 @@ __all__ = [
     "counterpart_module",
     "enter",
     "extreme",
+    "extreme_of_pair",
     "find",
     "import_all",
     "is_instance",
@@ -50,6 +53,7 @@ __all__ = [
     "marked_container",
     "marked_update",
     "need_no_plan",
+    "of_value",
     "operand",
     "operator",
     "settled",

@@ -37,6 +37,7 @@ CONTAINERS = frozenset({str, list, dict, set, tuple, deque})
 
 _SINGLE_SCALARS = frozenset({numpy.float32, numpy.complex64})
 _FLOATS = frozenset({float, numpy.float32})
+_FEW_ITEMS = 8  # no fewer than the adapter of `max` and `min` looks through
 _MOST_CLASSES = 4096
 
 
@@ -86,8 +87,25 @@ def is_instance(function: Call, value: Any, kinds: Any) -> Any:
     return function(value, kinds)
 
 
-def extreme(function: Call, left: Any, right: Any) -> Any:
-    """Call `max` or `min`, which are too common to look up. A float meets a float32 exactly."""
+def of_value(function: Call, value: Any, *rest: Any) -> Any:
+    """Call `round` or `sum`, which are too common to look up unless `value` is NumPy's."""
+    if type(value) is ndarray or type(value) in _SINGLE_SCALARS:
+        function = callee(function)
+    return function(value, *rest) if rest else function(value)
+
+
+def extreme(function: Call, *args: Any) -> Any:
+    """Call `max` or `min`, and look it up only for a few items of which one is a float32."""
+    items = args[0] if len(args) == 1 else args
+    if type(items) in (list, tuple) and len(items) <= _FEW_ITEMS:
+        for item in items:
+            if type(item) in _SINGLE_SCALARS:
+                return (callee(function) if float in map(type, items) else function)(*args)
+    return function(*args)
+
+
+def extreme_of_pair(function: Call, left: Any, right: Any) -> Any:
+    """Call `max` or `min` for two arguments. A float meets a float32 exactly."""
     a, b = type(left), type(right)
     if a is not b and a in _FLOATS and b in _FLOATS and not current().allow:
         exact = float(left)
