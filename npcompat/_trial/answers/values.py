@@ -37,7 +37,7 @@ class Pixels:
 
 Leaf = Array | str | Raw | Pixels
 
-_NUMBERS = (numbers.Number, numpy.number, numpy.bool)
+_ANY_NUMBER = (numbers.Number, numpy.number, numpy.bool)
 _SEQUENCES = (list, tuple, deque)
 _LABELS = ("datetime", "uuid", "pathlib")
 _DEEPEST = 40
@@ -65,7 +65,7 @@ def _is_record(value: object) -> bool:
 
 
 def is_data(value: object) -> bool:
-    plain = (str, *_NUMBERS, *_SEQUENCES, Mapping, set, frozenset)
+    plain = (str, *_ANY_NUMBER, *_SEQUENCES, Mapping, set, frozenset)
     return isinstance(value, plain) or _is_array_like(value) or _is_record(value)
 
 
@@ -87,7 +87,7 @@ def leaves(
         yield name, value
     elif value is None or isinstance(value, str | bytes | enum.Enum | range):
         yield name, str(value)
-    elif isinstance(value, _NUMBERS) and not isinstance(value, numpy.timedelta64):
+    elif isinstance(value, _ANY_NUMBER) and not isinstance(value, numpy.timedelta64):
         array = numpy.asarray(value)
         yield name, str(value) if array.dtype == object else array
     elif type(value) is numpy.ndarray and value.dtype != object and not value.dtype.names:
@@ -130,7 +130,7 @@ def _items(items: list[Any]) -> Iterator[tuple[str, object]]:
     """Yield a long list of like things as one array, or one list for each field."""
     if len(items) >= thresholds.SERIES_LENGTH:
         first, kinds = items[0], set(map(type, items))
-        if all(issubclass(kind, _NUMBERS) for kind in kinds) or kinds == {str}:
+        if all(issubclass(kind, _ANY_NUMBER) for kind in kinds) or kinds == {str}:
             array = numpy.array(items) if kinds != {str} else None
             if array is None or array.dtype != object:
                 yield "", "\n".join(items) if array is None else array

@@ -18,7 +18,7 @@ from npcompat._instrument import file_of, is_instrumented
 from npcompat._trial import thresholds
 from npcompat._trial.isolation.storage import append
 from npcompat._trial.records import LOGS_VARIABLE, History, Line, Part, Sample, Site
-from npcompat._types import Array
+from npcompat._types import NUMBERS, Array
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ _DUE = [1]
 while _DUE[-1] < 1 << 40:
     _DUE.append(_DUE[-1] + 1 + _DUE[-1] // thresholds.SAMPLE_SPACING)
 _is_due = frozenset(_DUE).__contains__
-_NUMBERS = (int, float, complex, numpy.number, numpy.bool)
+
 _GOLDEN = (5**0.5 - 1) / 2
 # Bound now: the program's clocks may be made to go wrong.
 _wall_clock, _cpu_clock = time.perf_counter, time.process_time
@@ -177,7 +177,7 @@ def _is_pandas(value: object) -> bool:
 def _arrays(value: Any, depth: int) -> Iterator[tuple[Array, int]]:
     """Yield the numbers in a value as arrays; for picks from a list, with the list's length."""
     kind, most = type(value), thresholds.SAMPLE_PARTS
-    if issubclass(kind, _NUMBERS):
+    if issubclass(kind, NUMBERS):
         if (array := numpy.asarray(value)).dtype.kind in "biufc":
             yield array, 0
     elif issubclass(kind, numpy.ndarray):
@@ -186,9 +186,9 @@ def _arrays(value: Any, depth: int) -> Iterator[tuple[Array, int]]:
             yield from _arrays([array[name] for name in array.dtype.names], depth)
         elif array.dtype.kind in "biufc":
             yield array, 0
-    elif kind is list and len(value) > most and issubclass(type(value[-1]), _NUMBERS):
+    elif kind is list and len(value) > most and issubclass(type(value[-1]), NUMBERS):
         picks = [value[k] for k in _positions(len(value))]
-        if all(issubclass(type(x), _NUMBERS) for x in picks):
+        if all(issubclass(type(x), NUMBERS) for x in picks):
             yield from ((array, len(value)) for array, _ in _arrays(numpy.array(picks), 0))
     elif _is_pandas(value):
         columns = [value] if value.ndim == 1 else (column for _, column in value.items())
