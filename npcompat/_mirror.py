@@ -42,7 +42,7 @@ def mirror(name: str, source: str | None = None, own: Mapping[str, str] | None =
             return _ours(_with_callers_warnings(theirs, key), source_name, key)
         return ours[key]
 
-    public = getattr(theirs, "__all__", None) or [key for key in dir(theirs) if key[0] != "_"]
+    public = vars(theirs).get("__all__") or [key for key in dir(theirs) if key[0] != "_"]
     added = [key for key in own if not key.endswith("_extension")]
     ours.update(__all__=[*dict.fromkeys([*public, *added])], __getattr__=attribute)
     ours.update(_source=theirs, _own=own)

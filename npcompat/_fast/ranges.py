@@ -8,8 +8,8 @@ import numpy
 from numpy import ndarray
 
 from npcompat._fast.path import DECLINED, FastPath
-from npcompat._fast.thresholds import SMALL, TILE
-from npcompat._fast.tiles import Index, fill
+from npcompat._fast.thresholds import SMALL
+from npcompat._fast.tiles import Index, fill, tile_size
 from npcompat._narrow import DOUBLE_OF, FLOAT32, FLOAT64, SINGLE_OF
 from npcompat._rules.ranges import is_float_dtype
 from npcompat._types import Array, Call
@@ -30,7 +30,7 @@ def _are_reals(*values: Any) -> bool:
 
 def _sample(out: Array, formula: Formula, first: float = 0.0, step: float = 1.0) -> Array:
     """Set `out` to `formula(first + step * arange(len(out)))`."""
-    steps = numpy.arange(min(2 * TILE, len(out)), dtype=FLOAT64) * step
+    steps = numpy.arange(min(tile_size(out), len(out)), dtype=FLOAT64) * step
 
     def compute(index: Index) -> Any:
         start, stop = index[0].start, index[0].stop

@@ -50,4 +50,5 @@ def squares(layout: Layout, tile: Array) -> Array:
     if tile.dtype.kind == "c":
         terms: Array = numpy.square(tile.real) + numpy.square(tile.imag)
         return terms
-    return product_terms(layout, tile, tile)(tile, tile)[0]
+    (terms,) = product_terms(layout, tile, tile)(tile, tile)
+    return terms

@@ -52,12 +52,15 @@ def parts(operands: Sequence[Any], index: Index) -> list[Any]:
     return [x[index] if getattr(x, "ndim", 0) else x for x in operands]
 
 
+def tile_size(out: Array, least: int = TILE) -> int:
+    # A cached tile is too little work for a thread, which would mostly wait for the others.
+    return max(least, 2 * TILE) if out.size >= PARALLEL else least
+
+
 def cover(out: Array, write: Callable[[Index], object], size: int = TILE) -> Array:
     """Call `write` for each tile of `out`, from several threads if it is large."""
-    # A cached tile is too little work for a thread, which would mostly wait for the others.
-    size = max(size, 2 * TILE) if out.size >= PARALLEL else size
     with FloatErrors() as errors:
-        threads.run(write, tiles(out.shape, memory_order(out), size), out.size)
+        threads.run(write, tiles(out.shape, memory_order(out), tile_size(out, size)), out.size)
     errors.report()
     return out
 

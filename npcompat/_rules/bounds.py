@@ -17,9 +17,9 @@ from npcompat._types import NUMPY_VALUES, Arguments, Call, Keywords, Rule
 LOWER, UPPER = math.inf, -math.inf
 
 _WEAK = frozenset({int, float})
-_NUMBERS = _WEAK | {numpy.float64}
+_NUMBER_TYPES = _WEAK | {numpy.float64}
 _INTEGERS = frozenset({numpy.int32, numpy.uint32, numpy.int64, numpy.uint64})
-_SCALARS = _NUMBERS | _INTEGERS
+_SCALARS = _NUMBER_TYPES | _INTEGERS
 _BOUNDS = _SCALARS | {list, tuple}
 _PLAIN = (ndarray, numpy.float32)
 _ZERO = numpy.float32(0)
@@ -71,7 +71,7 @@ def _ends_in_single(operands: list[Any], out: Any, dtype: Any) -> bool:
         try:
             dtype = numpy.result_type(
                 *(
-                    x if type(x) in _NUMBERS or hasattr(x, "dtype") else numpy.asarray(x)
+                    x if type(x) in _NUMBER_TYPES or hasattr(x, "dtype") else numpy.asarray(x)
                     for x in operands
                     if x is not None
                 )
@@ -180,7 +180,7 @@ def _bytes_of(divisor: float) -> tuple[bytes, bytes]:
 
 def _is_clear_of(divisor: Any, remainder: Any) -> bool:
     """Return whether a quick look shows that no remainder has reached its divisor."""
-    if type(divisor) not in _NUMBERS or type(remainder) not in _PLAIN or remainder.size > _FEW:
+    if type(divisor) not in _NUMBER_TYPES or type(remainder) not in _PLAIN or remainder.size > _FEW:
         return False
     (same, opposite), found = _bytes_of(divisor), remainder.tobytes()
     return same not in found and opposite not in found

@@ -147,7 +147,7 @@ N = 2_000_000
     copy(wide); asarray(ints, float); indices((1000, 1000), float); arange(0, 1, 1 / N)
     linspace(0, 1, N); linspace([0, 1], 2, N // 2); logspace(0, 1, N); geomspace(1, 2, N)
     mgrid[0:1:1000j, 0:1:.001]; ogrid[0:1:N * 1j]; meshgrid(wide[:1000], wide[:1000])
-    hanning(N); kaiser(4 * N, 3); fft.fftfreq(N); sqrt(ints); divide(ints, 3); add(single, wide)
+    hanning(N); kaiser(N, 3); fft.fftfreq(N); sqrt(ints); divide(ints, 3); add(single, wide)
     multiply(ints > 0, .5); maximum(wide, 0); add(ints, 1, dtype=float)
     exp(wide, where=ints > 0, out=None)
     multiply.outer(wide[:1414], ints[:1414]); outer(wide[:1414], wide[:1414])

@@ -15,7 +15,7 @@ PYTHON_SCALARS = frozenset({bool, int, float, complex, str, bytes})
 SCALARS = PYTHON_SCALARS | {numpy.float32, numpy.complex64}
 #: Without division or powers, no operator makes a float from these. `uint64 + int64` does.
 INTEGERS = frozenset({bool, int, *(numpy.dtype(code).type for code in "?bhilqBHI")})
-NUMBERS = frozenset(
+NUMBER_TYPES = frozenset(
     {bool, int, float, complex}
     | {numpy.dtype(code).type for code in "?" + numpy.typecodes["AllInteger"] + "efdgFDG"}
 )
@@ -27,4 +27,4 @@ def is_numpys(value: Any) -> bool:
 
 
 def is_numeric(value: Any) -> bool:
-    return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in NUMBERS
+    return value.dtype.kind in "biufc" if type(value) is ndarray else type(value) in NUMBER_TYPES

@@ -17,7 +17,7 @@ from numpy import ndarray
 from npcompat._fast.thresholds import LONG_SUM, PARALLEL, SMALL
 from npcompat._instrument.runtime import origins
 from npcompat._instrument.runtime.operands import (
-    NUMBERS,
+    NUMBER_TYPES,
     PYTHON_SCALARS,
     SCALARS,
     SEQUENCES,
@@ -90,7 +90,7 @@ def need_no_plan(*operands: Any) -> bool:
                 continue
         elif kind in SCALARS:
             continue
-        elif kind not in NUMBERS:
+        elif kind not in NUMBER_TYPES:
             return False
         if not (is_on := is_on or (current().allow and not origins.TRACES)):
             return False
@@ -103,7 +103,7 @@ def _kind(value: Any) -> type:
 
 def _leaves_remainder_to_numpy(value: Any) -> bool:
     if not issubclass(type(value), ndarray):
-        return type(value) in SEQUENCES or type(value) in NUMBERS
+        return type(value) in SEQUENCES or type(value) in NUMBER_TYPES
     kind = type(value)
     return kind.__mod__ is ndarray.__mod__ and kind.__rmod__ is ndarray.__rmod__
 
@@ -117,7 +117,7 @@ class _Operator:
         # Its rule does more than round: it keeps a remainder below the divisor.
         self.has_rule = ufunc in (numpy.remainder, numpy.divmod)
         # All are keyed by built-in types and numeric dtypes alone, so they stay small.
-        self.harmless: dict[type, set[type]] = {kind: set() for kind in NUMBERS}
+        self.harmless: dict[type, set[type]] = {kind: set() for kind in NUMBER_TYPES}
         self.harmless |= {kind: set(_BUILTINS) for kind in _BUILTINS}
         self.give_float64: dict[type, set[type]] = {kind: set() for kind in self.harmless}
         self.rounding: dict[tuple[type, type], DType] = {}
@@ -142,7 +142,7 @@ class _Operator:
             if type(dtype) not in SINGLE_OF and not (self.has_rule and type(dtype) in DOUBLE_OF):
                 self.harmless.setdefault(kinds[0], set()).add(kinds[1])
             elif not (self.has_rule or self.ufunc.signature or complex in kinds):
-                if NUMBERS.issuperset(kinds) and dtype == numpy.float64:
+                if NUMBER_TYPES.issuperset(kinds) and dtype == numpy.float64:
                     self.give_float64[kinds[0]].add(kinds[1])
                 elif not self.writes:
                     self.rounding[kinds] = SINGLE_OF[type(dtype)]
