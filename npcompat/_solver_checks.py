@@ -9,10 +9,12 @@ import functools
 import sys
 import warnings
 from collections.abc import Callable, Iterable
+from types import FrameType
 from typing import Any
 
 import numpy
 
+from npcompat._solvers import is_solver_module
 from npcompat._types import Array, Call
 
 #: Returns whether float64 is off around the solver, and how often callbacks have switched it off.
@@ -29,6 +31,8 @@ _FINE = 0.1
 _BEND = 0.1
 # A solver that moves less than this is nearly done, or misled.
 _CRAWL = 1e-5
+# Slopes below this share of the value may be those of a small double part of the function.
+_FLAT = 1e-2
 # How many parameters of a double function are examined at a time.
 _MOST_PROBES = 8
 # The place of `epsfcn`, the square of the relative step, after MINPACK's function, start and args.
@@ -75,7 +79,7 @@ def _refuse_if_blind(function: Call, x: Array, steps: Array, columns: Iterable[i
                 back, twice = (value(column, h) - base for h in (-far, 2 * steps[column]))
                 is_kink = abs(full + back) > abs(full) / 2
                 is_even = (near == 0) | (abs(twice - 2 * near) < _BEND * abs(near))
-                is_even |= _fits_single(base)
+                is_even |= (abs(twice) < _BEND * abs(expected)) | _fits_single(base)
                 if is_blind := bool((is_missed & is_even & ~is_kink).any()):
                     break
     if is_blind:
@@ -87,6 +91,21 @@ def _is_stuck(x: Array, slopes: Array, last_x: Array, last_slopes: Array) -> boo
     if slopes.shape != last_slopes.shape or not 0 < abs(x - last_x).max() < _CRAWL:
         return False
     return bool(abs(slopes - last_slopes).max() < _BEND * abs(slopes).max())
+
+
+def _may_stop_at_once(is_flat: bool) -> bool:
+    """Return whether these are a minimiser's first slopes, and may be the last that it takes.
+
+    Any minimiser can stop where they are nearly flat, and SLSQP wherever they mislead it.
+    """
+    frame: FrameType | None = sys._getframe(2)
+    while frame is not None and is_solver_module(frame.f_globals.get("__name__")):
+        if (name := frame.f_code.co_name).startswith("_minimize_"):
+            # A flag that ends with the frame, and matters only to a debugger inside SciPy.
+            is_first, frame.f_trace_lines = frame.f_trace_lines, False
+            return is_first and (is_flat or name == "_minimize_slsqp")
+        frame = frame.f_back
+    return False
 
 
 def _checked_differences(original: Call, state: State) -> Call:
@@ -108,7 +127,12 @@ def _checked_differences(original: Call, state: State) -> Call:
                 # A double function can have a float32 part, as in `math.exp(p[0]) * data`.
                 with numpy.errstate(all="ignore"):
                     is_stuck = _is_stuck(x, totals, *last)
-                suspects = numpy.flatnonzero(is_stuck | is_zero.all(axis=0))[:_MOST_PROBES]
+                    is_flat = (abs(slopes) * numpy.maximum(1, abs(x))).max() < _FLAT * abs(
+                        value
+                    ).max()
+                may_stop = _may_stop_at_once(is_flat)
+                suspects = numpy.flatnonzero(is_stuck | may_stop | is_zero.all(axis=0))
+                suspects = suspects[:_MOST_PROBES]
             last[:] = x.copy(), totals
             if suspects.size:
                 _refuse_if_blind(function, x, numpy.broadcast_to(steps, x.shape), suspects)

@@ -114,3 +114,17 @@ def test_a_double_function_with_a_single_part_is_refused(off, solve):
 def test_a_kink_just_ahead_is_no_blindness(off):
     result = optimize.minimize(lambda w: max(w[0] - 1e-5, 0) + (w[1] - 1) ** 2 + 0.1, [0.0, 0])
     assert result.x == pytest.approx([0, 1], abs=1e-5)
+
+
+@pytest.mark.parametrize("method", ["SLSQP", "BFGS", "L-BFGS-B", "CG"])
+@pytest.mark.parametrize("weight", [1e-6, 1])
+def test_a_double_penalty_does_not_hide_a_single_loss(off, method, weight):
+    def fit(t):
+        def cost(p):
+            return float(np.sum((float(p[0]) * t - 2.5 * t) ** 2)) + weight * p[0] ** 2
+
+        return optimize.minimize(cost, [1.0], method=method).x[0]
+
+    assert fit(T) == pytest.approx(2.5, rel=0.01)
+    with pytest.raises(ValueError, match="computes in float32"):
+        fit(T.astype("f"))
