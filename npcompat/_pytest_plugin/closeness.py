@@ -176,7 +176,7 @@ def _array_difference(
     if (is_wrong := ~(is_near | is_noise) | is_count | is_blurred).any():
         # A small element that has lost its digits says less than one that is far off.
         worst = numpy.lexsort((errors, gap > thresholds.LARGEST_NOISE, is_wrong))[-1]
-        error = float(gap[worst] / (size[worst] or 1))
+        error = float(errors[worst])
         digits = max(3, 2 - math.floor(math.log10(error))) if size[worst] else 3
         shown = f"{a[worst]:.{digits}g} where {b[worst]:.{digits}g} was expected"
         return wrong(f"error {error:.2g}, {shown}", error)
@@ -202,8 +202,8 @@ def _noise(
         # The test's own tolerance hints at the size of the data too.
         hint = tolerance.atol * thresholds.TOLERANCE_GROWTH or thresholds.SINGLE_ZERO
         noise, zero, largest = min(thresholds.RELATIVE_ERROR, hint), largest, tolerance.scale()
-    errors = gap / numpy.where(size <= zero, largest, size)
-    return (gap <= noise) & (errors <= thresholds.LOST_DIGITS), errors
+    keeps_digits = gap <= thresholds.LOST_DIGITS * numpy.where(size <= zero, largest, size)
+    return (gap <= noise) & keeps_digits, gap / numpy.where(size <= zero, 1, size)
 
 
 def _limit_name(got: complex, expected: complex) -> str | None:

@@ -102,7 +102,8 @@ class _Notes:
         return self.call("note", span(node), node)
 
     def note_arguments(self, call: ast.Call) -> None:
-        if (name := called_name(call, self._names)) == "approx":
+        # The first takes tolerances too, and the second would count our reference.
+        if (name := called_name(call, self._names)) in ("approx", "getrefcount"):
             return
         if not is_known(name):
             call.args = list(map(self.given, call.args))

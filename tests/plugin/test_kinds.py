@@ -50,7 +50,7 @@ def checked(x):
     return x
 """
 HEADER = """
-import math, unittest
+import math, sys, unittest
 import numpy as np, pytest
 from numpy.testing import *
 from numpy.testing import assert_array_almost_equal as aae
@@ -234,6 +234,7 @@ CASES = {
     ],
     "error": ["factor()", "insists()", "rounds()\nfactor()"],
     "passes": [
+        "y = np.ones(1)\nbefore = sys.getrefcount(y)\nassert_equal(sys.getrefcount(y), before)",
         "if x.dtype == 'f4':\n    with pytest.raises(AssertionError):\n        rounds()",
         "try:\n    rounds()\nexcept AssertionError:\n    pass",
         "if x.dtype == 'f4':\n    case.assertRaises(AssertionError, rounds)",
@@ -387,6 +388,7 @@ def test_a_row_shows_the_element_that_says_most(project):
 
         def test_far(): assert_allclose([0, 1.01], [3e-6, 1])
         def test_zero(): assert_allclose([6e6, 0.28], [6e6, 0])
+        def test_remnant(): assert_allclose([9, 0.5], [9, 6e-17], atol=1e-12)
         def test_flag(): assert (1 < 0) == True
         def test_own_tolerance(): assert 4e-8 == approx(0, rel=0.005)
     """
@@ -394,6 +396,7 @@ def test_a_row_shows_the_element_that_says_most(project):
     assert {name: x["message"] for name, x in run.findings.items()} == {
         "test_far": "error 0.01, 1.01 where 1 was expected",
         "test_zero": "error 0.28, 0.28 where 0 was expected",
+        "test_remnant": "error 0.5, 0.5 where 6e-17 was expected",
         "test_flag": "False where True was expected",
         "test_own_tolerance": "passes with rel=0.005, abs=5e-08",
     }
