@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import as_strided
 from npcompat._fast import threads
 from npcompat._fast.layout import Layout
 from npcompat._fast.thresholds import (
+    BLAS_PIECE,
     FEW_TIMES,
     LARGE,
     LARGEST_STEP,
@@ -133,6 +134,8 @@ def _fold_block(ufunc: Any, block: Array, in_double: bool = False) -> Array:
             return _row_sums(block[..., 0] if is_dense else block[..., 0].copy())[:, None]
         if by_blas:
             return _fold_block(ufunc, _dot_rows(block[..., 0])[..., None])
+        if length >= 2 * RUN and ufunc not in (numpy.add, numpy.multiply):
+            return _row_extremes(ufunc, block if is_dense else block.copy())
     if outer > 1 and inner < RUN and length * inner < (RUN * inner if by_blas else SHORT_ROW):
         # NumPy's loops would be short. Make them run along the outer axis.
         lanes = block.transpose(1, 2, 0).copy().reshape(1, length, -1)
@@ -174,10 +177,12 @@ def _in_runs(ufunc: Any, block: Array, run: int, finish: Callable[[Any, Array], 
     outer, length, inner = block.shape
     run = min(length, run)
     whole = length - length % run
-    # The terms of a run lie far apart, so that NumPy's inner loop is long.
-    runs = block[:, :whole].reshape(outer, run, -1, inner)
-    if inner < SHORT_ROW or runs.strides[2] == inner * runs.strides[3]:
-        runs = runs.reshape(outer, run, 1, -1)
+    if inner >= ROW:
+        runs = block[:, :whole].reshape(outer, -1, run, inner).swapaxes(1, 2)
+    else:  # the terms of a run lie far apart, so that NumPy's inner loop is long
+        runs = block[:, :whole].reshape(outer, run, -1, inner)
+        if inner < SHORT_ROW or runs.strides[2] == inner * runs.strides[3]:
+            runs = runs.reshape(outer, run, 1, -1)
     runs, step = _with_gaps(runs)
     if ufunc is numpy.add and runs.dtype is FLOAT32 and runs.strides[3] == runs.itemsize:
         shorter = _row_sums(runs.transpose(0, 2, 3, 1))
@@ -204,7 +209,7 @@ def _with_gaps(runs: Array) -> tuple[Array, int]:
 def _row_sums(rows: Array) -> Array:
     """Add up along the last axis, in pieces that BLAS will not share among threads of its own."""
     count, length = rows.shape[-2:]
-    sums, step = numpy.empty(rows.shape[:-1], FLOAT32), TASK // length
+    sums, step = numpy.empty(rows.shape[:-1], FLOAT32), BLAS_PIECE // length
     for start in range(0, count, step):
         part = slice(start, start + step)
         numpy.matmul(rows[..., part, :], _ONES[:length], sums[..., part])

@@ -13,7 +13,9 @@ LARGE = 4 * TILE
 #: From here, threads gain more than it costs to wake them.
 PARALLEL = 1 << 20
 #: One thread's piece of work: long enough that threads seldom wait for the interpreter's lock.
-TASK = 1 << 18
+TASK = 1 << 19
+#: Up to here, OpenBLAS multiplies a matrix by a vector without threads of its own.
+BLAS_PIECE = 1 << 18
 #: The most tasks whose results are held at once.
 BATCH = 64
 

@@ -276,6 +276,8 @@ def at_progress(text, action):
     reader, terminal = pty.openpty()
     command = [*NPCOMPAT, "fix", "--apply", "--json", "--jobs=2", "a.py"]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": terminal}
+    # A test run in the background inherits SIGINT as ignored.
+    streams["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(command, **streams) as process, open(reader, "rb", 0) as screen:
         os.close(terminal)
         shown = b""
