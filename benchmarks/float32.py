@@ -6,6 +6,7 @@ process may use, so `taskset` gives all of them the same thread count.
 
 import argparse
 import importlib.util
+import os
 import statistics
 import subprocess
 import sys
@@ -18,6 +19,8 @@ import npcompat
 from benchmarks.timing import Contender, duration, print_table, race
 from benchmarks.workloads import WORKLOADS, Workload, inputs
 
+# Longer than the threads of OpenBLAS spin after their work.
+PAUSE = 0.0 if os.environ.get("OMP_NUM_THREADS") == "1" else 0.15
 TITLES = {"off": "npcompat, off", "numpy32": "NumPy float32", "torch": "PyTorch", "jax": "JAX"}
 
 
@@ -81,10 +84,12 @@ def large(libraries: list[str], size: int) -> dict[str, dict[str, float]]:
         errors = {
             name: "other numbers"
             if workload.group == "random" and name != "off"
-            else f"{error(result_of(runners[name]), exact):.0e}"
+            else f"{error(result_of(runners[name]), exact):.0e}".replace("e-0", "e-").removesuffix(
+                "e+00"
+            )
             for name in libraries
         }
-        times = race(runners, rounds=7, seconds=0.03)
+        times = race(runners, rounds=5, seconds=0.04, pause=PAUSE)
         speeds[workload.source] = {name: times["numpy64"] / times[name] for name in libraries}
         row = [f"`{workload.source}`", duration(times["numpy64"])]
         row += [f"{speeds[workload.source][name]:.2f}x ({errors[name]})" for name in libraries]

@@ -2,6 +2,7 @@
 
 import platform
 import sys
+import time
 import timeit
 import tracemalloc
 from collections.abc import Callable, Mapping
@@ -24,11 +25,12 @@ class Contender:
 
 
 def race(
-    contenders: Mapping[str, Contender], *, rounds: int = 9, seconds: float = 0.01
+    contenders: Mapping[str, Contender], *, rounds: int = 9, seconds: float = 0.01, pause: float = 0
 ) -> dict[str, float]:
     """Return each contender's best seconds per call.
 
-    The rounds are interleaved, so that a busy moment on the machine hits all alike.
+    The rounds are interleaved, so that a busy moment on the machine hits all alike. A `pause`
+    before each turn lets the last contender's threads stop spinning.
     """
     timers = {name: timeit.Timer(c.code, globals=c.names) for name, c in contenders.items()}
     calls = {}
@@ -41,6 +43,7 @@ def race(
     best = dict.fromkeys(timers, float("inf"))
     for _ in range(rounds):
         for name, timer in timers.items():
+            time.sleep(pause)
             with contenders[name].scope:
                 best[name] = min(best[name], timer.timeit(calls[name]) / calls[name])
     return best

@@ -127,7 +127,7 @@ def _fold_block(ufunc: Any, block: Array, in_double: bool = False) -> Array:
         return _in_one_call(ufunc, block, _accumulator(ufunc, block))
     by_blas = is_sum and block.dtype is FLOAT32
     is_dense = block.strides[2 if inner > 1 else 1] == block.itemsize
-    if inner == 1 and length < LONG_ROW:
+    if inner == 1 and (length < LONG_ROW or not (is_sum or is_dense)):
         if length >= SHORT_ROW and not is_dense and not in_double:
             return _in_one_call(ufunc, block)  # NumPy adds along a row in pairs, without drift
         if by_blas and length < SHORT_ROW:
@@ -219,7 +219,7 @@ def _row_sums(rows: Array) -> Array:
 def _dot_rows(rows: Array, weights: Array | None = None) -> Array:
     """Shorten the last axis to the sums of its runs, each term times its weight if it has one."""
     length = rows.shape[-1]
-    run = length // -(-length // ROW)  # runs of equal length, and next to nothing left over
+    run = length // -(-2 * length // ROW)  # runs of equal length, and next to nothing left over
     whole = length - length % run
 
     def sums(part: slice, size: int) -> Array:
