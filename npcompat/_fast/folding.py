@@ -133,7 +133,8 @@ def _fold_block(ufunc: Any, block: Array, in_double: bool = False) -> Array:
         if by_blas and length < SHORT_ROW:
             return _row_sums(block[..., 0] if is_dense else block[..., 0].copy())[:, None]
         if by_blas:
-            return _fold_block(ufunc, _dot_rows(block[..., 0])[..., None])
+            runs = _dot_rows(block[..., 0]).astype(FLOAT64)
+            return numpy.dot(runs, numpy.ones((runs.shape[1], 1)))  # type: ignore[no-any-return]
         if length >= 2 * RUN and ufunc not in (numpy.add, numpy.multiply):
             return _row_extremes(ufunc, block if is_dense else block.copy())
     if outer > 1 and inner < RUN and length * inner < (RUN * inner if by_blas else SHORT_ROW):
@@ -219,7 +220,7 @@ def _row_sums(rows: Array) -> Array:
 def _dot_rows(rows: Array, weights: Array | None = None) -> Array:
     """Shorten the last axis to the sums of its runs, each term times its weight if it has one."""
     length = rows.shape[-1]
-    run = length // -(-2 * length // ROW)  # runs of equal length, and next to nothing left over
+    run = length // -(-length // ROW)  # runs of equal length, and next to nothing left over
     whole = length - length % run
 
     def sums(part: slice, size: int) -> Array:

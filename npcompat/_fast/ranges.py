@@ -226,6 +226,8 @@ def _piece(key: Any) -> Any:
         if isinstance(step, complex):
             return _spaced(start, stop, int(abs(step)), True)
         return _range(*ends)
+    if type(key) is list and _are_reals(*key):
+        return numpy.asarray(key)
     if type(key) is ndarray:
         return key if key.dtype.kind in "biufc" else DECLINED
     return key if _are_reals(key) else DECLINED

@@ -134,6 +134,13 @@ def _asks_for_single(dtype: Any) -> bool:
     return dtype is not None and as_dtype(dtype) == FLOAT32
 
 
+def _joins_long_array(pieces: Any) -> bool:
+    """Return whether these are few pieces, so that most of a long result was an array already."""
+    return len(pieces) < _MOST_ITEMS and any(
+        getattr(piece, "size", 0) > _MOST_ITEMS for piece in pieces
+    )
+
+
 def from_python(then: Rule) -> Rule:
     """For functions that make an array of Python's numbers, given as their first argument."""
 
@@ -143,12 +150,13 @@ def from_python(then: Rule) -> Rule:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             data = args[0] if args else kwargs.get(source.name)
-            if type(data) not in _PYTHON_DATA or (data and type(data[0]) is ndarray):
+            if type(data) not in _PYTHON_DATA or (data and isinstance(data[0], ndarray)):
                 return proceed(*args, **kwargs) if kwargs or len(args) != 1 else proceed(data)
             result = proceed(*args, **kwargs) if kwargs or len(args) != 1 else proceed(data)
             if (
                 isinstance(result, ndarray)
                 and result.dtype is FLOAT32
+                and not (result.size > _MOST_ITEMS and _joins_long_array(data))
                 and ndarray.tobytes(result)[_TOP_BYTES].strip(_SMALL_TOPS)
                 and not _asks_for_single(dtype.get(args, kwargs))
                 and not isinstance(first_item(data), ndarray)
