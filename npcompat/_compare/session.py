@@ -61,7 +61,9 @@ def _leading_to(explanation: Explanation, judgement: Judgement) -> list[Departur
     variables = [a or b for found in names for a, b in found]
     found = explanation.leading_to(lines, variables)
     own = explanation.at(lines[0]) if lines and not found else None
-    return [own] if own and own.origin else found  # without a cause it would be a guess
+    if own and own.origin:  # without a cause it would be a guess
+        return [own]
+    return found or explanation.forks()
 
 
 def _outcome(lab: Lab, rtol: float, show_output: bool) -> Data:

@@ -60,7 +60,11 @@ class _Scan:
         axes = list(range(1, source.ndim))
         axes.sort(key=lambda axis: (source.shape[axis] >= RUN, -abs(source.strides[axis])))
         order = [0, *axes]
-        work = source.transpose(order).astype(self._double, "C").transpose(numpy.argsort(order))
+        work = (
+            source.transpose(order)
+            .astype(self._double, "C")
+            .transpose([*map(order.index, range(len(order)))])
+        )
         if self._skips_nan:
             work[numpy.isnan(work)] = self._ufunc.identity
         if carry is not None:

@@ -145,7 +145,7 @@ def _reason(finder: Finder, site: Site) -> str:
             if outcome.trial.failure:
                 return f"{cause}; without it the program fails: {worst.single}"
             if worst.error == math.inf:
-                return f"{cause}; without it {worst.answer} is {worst.single}"
+                return f"{cause}; without it {worst.answer} differs ({worst.single})"
             return f"{cause}; without it {worst.answer} is off by {worst.error:.1e}"
         if new := outcome.overflows - bar.overflows:
             (file, line), _ = min(new)

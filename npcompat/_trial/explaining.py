@@ -78,6 +78,10 @@ class Explanation:
         lines = [x for x, found in self._findings.items() if not found.is_faint]
         return self._departures(lines)
 
+    def forks(self) -> list[Departure]:
+        """Return the tests and loops that went another way, which can change what is printed."""
+        return self._departures(x for x, found in self._findings.items() if found.is_block)
+
     def leading_to(self, lines: Iterable[Line], variables: Iterable[str] = ()) -> list[Departure]:
         """Return the departures that lead to some lines or variables, earliest first."""
         ends = [x for line in lines if (x := self._flow.at(line))]

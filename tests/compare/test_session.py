@@ -188,3 +188,20 @@ def test_an_interruption_changes_no_file_and_leaves_no_process(tmp_path, name):
             time.sleep(0.02 * any(temporary.iterdir()))
     assert snapshot(tmp_path) == before
     assert not any(is_running(int(x)) for x in text[:-1].split())
+
+
+def test_lines_that_float32_alone_prints_lead_to_their_loop(tmp_path):
+    source = """
+        import numpy as np
+        def root(c, tol=1e-9):
+            x, step, count = np.sqrt(c) + 1, 1, 0
+            while count < 50 and abs(step) > tol:
+                step = (x * x - c) / (2 * x)
+                x, count = x - step, count + 1
+            if count == 50:
+                print("no convergence")
+            return x
+        print(sum(root(c) for c in np.linspace(2, 3, 7)))
+    """
+    found = report(tmp_path, source, 1)
+    assert "tol=1e-09" in " ".join(x["cause"] for x in [found["first"], *found["worst"]])

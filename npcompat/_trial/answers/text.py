@@ -174,7 +174,8 @@ class Text:
     def pooled(self, values: Array, positions: Array) -> Array:
         largest = numpy.zeros(self.values.size)
         numpy.maximum.at(largest, self._groups, magnitudes(values))
-        return largest[self._groups[positions]]
+        result: Array = largest[self._groups[positions]]
+        return result
 
     def _unit(self, position: int) -> float:
         """Return the worth of a number's last decimal, or 0 if it has none."""
