@@ -66,7 +66,8 @@ def _scales(matrix: Array) -> Array:
     if matrix.shape[-2] > matrix.shape[-1]:  # some of many short rows are small by cancellation
         rows = numpy.maximum(rows, numpy.median(rows, axis=-2, keepdims=True))
     rows = _if_graded(rows, _ROW_SPREAD)
-    return rows * _if_graded((sizes / rows).max(axis=-2, keepdims=True), _COLUMN_SPREAD)
+    result: Array = rows * _if_graded((sizes / rows).max(axis=-2, keepdims=True), _COLUMN_SPREAD)
+    return result
 
 
 def _spectrum(matrix: Array) -> tuple[Array, Array]:

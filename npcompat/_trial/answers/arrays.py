@@ -86,7 +86,8 @@ class Numbers:
         for start in range(0, values.size, step := _TILE * self._columns):
             tile = magnitudes(values[start : start + step]).reshape(-1, self._columns)
             largest = numpy.maximum(largest, tile.max(axis=0))
-        return largest.take(positions % self._columns)
+        result: Array = largest.take(positions % self._columns)
+        return result
 
     def errors(self, other: object, theirs: Aligned, rtol: float) -> tuple[Array, Array, float]:
         """Return the positions whose errors exceed `rtol`, those errors, and the largest other."""

@@ -139,9 +139,10 @@ class Text:
         fits = (
             numpy.append(self._counts, 0)[self._row_of] == numpy.append(other._counts, 0)[partners]
         )
-        return numpy.where(
+        result: Array = numpy.where(
             (partners >= 0) & (fits | (offsets == 0)), other._heads[partners] + offsets, -1
         )
+        return result
 
     def align(self, other: object) -> Aligned | None:
         if not isinstance(other, Text):

@@ -49,7 +49,7 @@ def shake(key: str, value: T) -> T:
         bits += (bits << (64 - 2 * width)) >> (64 - width)  # signed, so that sums do not drift
     if array.size >= thresholds.SERIES_LENGTH:
         array.flat[[0, -1]] = ends
-    return value if array is value else array[()]  # type: ignore[return-value]
+    return value if array is value else array[()]  # type: ignore[return-value,unused-ignore]
 
 
 def subtract(key: str, left: Any, right: Any) -> Any:
