@@ -26,7 +26,6 @@ EPSILON, LARGEST, SMALLEST = 2.0**-23, (2 - 2.0**-23) * 2.0**127, 2.0**-126
 SINGLE_OF: dict[type, DType] = {type(FLOAT64): FLOAT32, type(COMPLEX128): COMPLEX64}
 DOUBLE_OF: dict[type, DType] = {type(FLOAT32): FLOAT64, type(COMPLEX64): COMPLEX128}
 
-_ONE = numpy.float32(1)
 _SINGLE_SCALAR: dict[type, Callable[[Any], Any]] = {
     numpy.float64: numpy.float32,
     numpy.complex128: numpy.complex64,
@@ -106,7 +105,7 @@ def settle(result: Any, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any
             else:
                 return result.astype(single)
     elif kind is numpy.float64:
-        return _ONE * float(result)  # a third of the time that `numpy.float32(result)` takes
+        return numpy.float32(float(result))  # NumPy converts Python's float three times as fast
     elif kind in _NEVER_DOUBLE:
         return result
     elif kind in _SINGLE_SCALAR:

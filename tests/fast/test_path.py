@@ -6,6 +6,7 @@ import numpy
 import pytest
 
 import npcompat as np
+from npcompat._fast import threads
 from npcompat._fast.path import DECLINED, FastPath
 from npcompat._fast.thresholds import LARGE, PARALLEL
 from tests.fast.paths import PATHS, assert_same_answer, paths_taken, rules_alone
@@ -158,6 +159,8 @@ def test_every_path_has_calls():
     ("name", "call"), [(name, call) for name, (_, text) in CALLS.items() for call in split(text)]
 )
 def test_a_path_is_taken_and_gives_its_rules_answer(name, call, arrays, two_threads):
+    if name == "elementwise.into_single" and "long" in call and not threads.ARE_RELIABLE:
+        pytest.skip("this NumPy gets no threads")
     with paths_taken() as taken:
         fast = evaluate(call, arrays)
     with rules_alone():
