@@ -16,8 +16,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy
 
-from npcompat._fast.thresholds import BATCH
-from npcompat._fast.thresholds import PARALLEL as PARALLEL
+from npcompat._fast.thresholds import BATCH, PARALLEL
 from npcompat._policy import current
 
 Item = TypeVar("Item")

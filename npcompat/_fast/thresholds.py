@@ -1,7 +1,5 @@
 """Every size at which a fast path starts or changes its method. Sizes count elements."""
 
-from npcompat._rules.thresholds import LONG_SUM as LONG_SUM
-
 # Any array
 
 #: Up to here, one plain NumPy call is faster than any fast path.

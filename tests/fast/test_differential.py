@@ -9,6 +9,7 @@ import pytest
 
 import npcompat as np
 from npcompat._fast import thresholds
+from npcompat._rules.thresholds import LONG_SUM
 from tests.fast.paths import LAYOUTS, assert_same_answer, rules_alone
 
 # Set this to try more seeds than is quick.
@@ -104,7 +105,7 @@ def test_reductions(name, seed, tmp_path, two_threads):
 @pytest.mark.parametrize("name", ["dot", "matmul", "einsum", "average", "cov"])
 def test_products(name, seed, tmp_path):
     random = numpy.random.default_rng([seed, *name.encode()])
-    length = int(random.choice([thresholds.LONG_SUM, thresholds.SMALL]) + random.integers(1, 600))
+    length = int(random.choice([LONG_SUM, thresholds.SMALL]) + random.integers(1, 600))
     width = random.choice([thresholds.FEWEST_VARIABLES] if name == "cov" else [1, 2, 17])
     a = draw_array(random, (length, int(width)), tmp_path)
     (tmp_path / "b").mkdir()

@@ -1,13 +1,12 @@
 """Float32 sums do not drift: on long, offset and out-of-range data, along any axis."""
 
-import tracemalloc
-
 import numpy
 import pytest
 
 import npcompat as np
 from npcompat._narrow import widened
 from tests.fast.paths import LAYOUTS
+from tests.rules.peak import result_and_peak
 
 LENGTH = 300_000
 CALLS = """sum(x, 0); mean(x, 0); var(x, 0); std(x, 0, ddof=1); cumsum(x, 0); nansum(x, 0)
@@ -134,12 +133,7 @@ def test_a_view_that_repeats_its_memory_is_not_expanded(call):
         }
 
     given = names("f") | {"np": np}
-    tracemalloc.start()
-    try:
-        got = eval(f"np.{call.strip()}", given)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    got, peak = result_and_peak(call, given)
     assert peak < given["windows"].nbytes / 4
     assert_near(got, eval(f"np.{call.strip()}", names("d") | {"np": numpy}), 1e-6)
 

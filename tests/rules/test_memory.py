@@ -3,12 +3,12 @@
 import array
 import collections
 import io
-import tracemalloc
 
 import numpy
 import pytest
 
 import npcompat as np
+from tests.rules.peak import result_and_peak
 
 
 @pytest.fixture
@@ -164,12 +164,7 @@ def test_no_full_size_double_temporary(call, monkeypatch):
     monkeypatch.setenv("OMP_NUM_THREADS", "2")  # each thread has a tile of its own
     names = {"np": np, "N": N, "ints": numpy.arange(N), "wide": numpy.ones(N)}
     names["single"] = numpy.ones(N, "float32")
-    tracemalloc.start()
-    try:
-        result = eval(f"np.{call.strip()}", names)
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    result, peak = result_and_peak(call, names)
     parts = result if isinstance(result, tuple) else [result]
     assert {part.dtype.name for part in parts} == {"float32"}
     assert peak < 1.5 * sum(part.nbytes for part in parts)

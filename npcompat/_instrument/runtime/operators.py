@@ -14,7 +14,7 @@ from typing import Any
 import numpy
 from numpy import ndarray
 
-from npcompat._fast.thresholds import LONG_SUM, PARALLEL, SMALL
+from npcompat._fast.thresholds import PARALLEL, SMALL
 from npcompat._instrument.runtime import origins
 from npcompat._instrument.runtime.operands import (
     NUMBER_TYPES,
@@ -34,6 +34,7 @@ from npcompat._instrument.runtime.temporaries import (
 )
 from npcompat._narrow import COMPLEX64, DOUBLE_OF, FLOAT32, SINGLE_OF, is_single, settle
 from npcompat._policy import current
+from npcompat._rules.thresholds import LONG_SUM
 from npcompat._types import NUMPY_VALUES, Arguments, Call, DType
 
 _BUILTINS = PYTHON_SCALARS | SEQUENCES | {set, frozenset, dict}
